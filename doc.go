@@ -1,0 +1,49 @@
+// Package plumbline is a library of the decisions that Kubernetes platform
+// controllers make, as pure functions. A controller reads the world, calls one
+// function, and acts on the answer.
+//
+// Import the package that answers your question:
+//
+//   - [github.com/plumbline/plumbline/planner]: where GPU models should run.
+//   - [github.com/plumbline/plumbline/helmvalues]: the Helm values that deploy such a plan.
+//   - [github.com/plumbline/plumbline/attribution]: the source line behind a kustomize field, and edits to it.
+//   - [github.com/plumbline/plumbline/lifecycle]: when an object expires, and what to do then.
+//   - [github.com/plumbline/plumbline/nripolicy]: what NRI plugins may change in a container.
+//   - [github.com/plumbline/plumbline/recipe]: what a cluster needs, and whether it is ready.
+//
+// This package has no dependencies. It holds only what the six share: the
+// [Position] of a value and the [InputError] that reports bad input.
+//
+// # The contract
+//
+// Each exported function of the six packages promises the following.
+//
+//  1. It is deterministic. Map iteration, the order of an input that is a set,
+//     GOMAXPROCS and the processor do not change a byte of the result.
+//  2. It has no effects. It reads no disk, network, clock or environment, logs
+//     nothing and keeps no global state. You pass the time in, and files as an
+//     [io/fs.FS].
+//  3. It never writes to its arguments, and you may modify its result without
+//     affecting an argument or a later call.
+//  4. It converges. After you act on a plan, an edit or a stripped adjustment,
+//     asking again finds no more to do. Decisions made a step at a time end
+//     after finitely many steps if nothing else changes.
+//  5. It does not guess. Evidence that is absent or unreadable never leads to a
+//     deletion, a move, an edit or a verdict of ready.
+//  6. It explains itself. An answer carries a Reason, which is a stable code for
+//     programs, and a Message for people, whose wording may change.
+//  7. It neither panics nor hangs. Bad input returns an [InputError] listing all
+//     the problems, and input beyond a documented limit is refused early.
+//  8. It may be called from many goroutines at once.
+//
+// There is one exception, to the second point: kustomize, which attribution
+// runs, prints warnings about deprecated fields to standard error.
+//
+// # Reading files
+//
+// Functions that parse a file take its name, for error messages, and its bytes.
+// They accept YAML or JSON in UTF-8 or UTF-16, with or without a byte-order
+// mark, with any line ends, comments and empty documents. Unless a package sets
+// lower limits, a file may hold 64 MiB and three million values, counted with
+// its aliases expanded, nested 200 deep.
+package plumbline

@@ -1,0 +1,117 @@
+// Package cli holds the input and output that the example commands share. It
+// is public so that a copy of any example builds in another module.
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The exit statuses of every command.
+const (
+	ExitDone     = 0
+	ExitRefused  = 1 // the decision is no
+	ExitBadInput = 2 // bad usage or input
+)
+
+// Streams are a command's standard streams. Out takes the result alone.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Standard returns the streams of this process.
+func Standard() Streams { return Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr} }
+
+// Parse reads flags, before or after the other arguments, and returns those.
+// Unless ok, it has printed the help or an error and the command should exit
+// with the status. The usage text stands above the list of flags.
+func (s Streams) Parse(flags *flag.FlagSet, usage string, args []string) (rest []string, status int, ok bool) {
+	flags.SetOutput(io.Discard)
+	for {
+		switch err := flags.Parse(args); {
+		case errors.Is(err, flag.ErrHelp):
+			fmt.Fprintf(s.Out, "%s\n\nFlags:\n", strings.TrimSpace(usage))
+			flags.SetOutput(s.Out)
+			flags.PrintDefaults()
+			return nil, ExitDone, false
+		case err != nil:
+			return nil, s.Fail(ExitBadInput, fmt.Errorf("%w; see %s -h", err, flags.Name())), false
+		}
+		read := len(args) - flags.NArg()
+		if flags.NArg() == 0 || read > 0 && args[read-1] == "--" {
+			return append(rest, flags.Args()...), ExitDone, true
+		}
+		rest, args = append(rest, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+// Fail prints err and returns the status.
+func (s Streams) Fail(status int, err error) int {
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(s.Err, "error:", Printable(line))
+	}
+	return status
+}
+
+// ReadFile reads a file, or In for "-". It refuses more than the library reads.
+func (s Streams) ReadFile(path string) ([]byte, error) {
+	const limit = 64 << 20
+	source := s.In
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	data, err := io.ReadAll(io.LimitReader(source, limit+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s: the file is larger than the limit of %d bytes; split it, or leave out what is not needed", path, limit)
+	}
+	return data, err
+}
+
+// WriteJSON prints the value to Out as indented JSON.
+func (s Streams) WriteJSON(value any) error {
+	encoder := json.NewEncoder(s.Out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// IsTerminal reports whether w is a terminal that takes escape sequences.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok || os.Getenv("TERM") == "dumb" {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
+}
+
+// Printable escapes whatever in a user's text could steer a terminal or break
+// a table: control and direction characters, tabs, line ends and invalid bytes.
+func Printable(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if character := text[:size]; unicode.IsGraphic(r) && utf8.ValidString(character) {
+			out.WriteString(character)
+		} else {
+			quoted := strconv.Quote(character)
+			out.WriteString(quoted[1 : len(quoted)-1])
+		}
+		text = text[size:]
+	}
+	return out.String()
+}

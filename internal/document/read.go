@@ -1,0 +1,96 @@
+// Package document reads YAML and JSON as people save it, within limits, and
+// keeps the position and spelling of every value.
+//
+// [Read] parses a file. [Document.Decode] fills a struct from the result, and
+// [Document.Locate] gives file positions to problems that were found in that
+// struct, so one validation serves both parsed values and those built in Go.
+package document
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// The limits of a file. The root package documents them.
+const (
+	MaxBytes  = 64 << 20
+	MaxValues = 3_000_000
+	MaxDepth  = 200
+)
+
+// Options adjust [Read]. The zero value reads YAML 1.2 within the usual limits.
+type Options struct {
+	// MaxBytes and MaxValues replace the constants of those names.
+	MaxBytes, MaxValues int
+	// YAML11 reads a plain yes, no, on, off, y or n as a boolean, as Helm and
+	// kubectl do.
+	YAML11 bool
+}
+
+// Read parses the documents of a file, leaving out empty ones. Its error is a
+// *[plumbline.InputError]. The result shares no memory with data.
+func Read(file string, data []byte, options Options) ([]Document, error) {
+	if limit := cmp.Or(options.MaxBytes, MaxBytes); len(data) > limit {
+		return nil, problem.New(plumbline.Position{File: file},
+			fmt.Sprintf("the file is larger than the limit of %d bytes", limit), "split it, or leave out what is not needed")
+	}
+	text, _, err := Text(file, data)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := parse(file, text, options)
+	if err != nil {
+		return nil, err
+	}
+	var documents []Document
+	for i := range roots {
+		if roots[i].Kind != Null {
+			documents = append(documents, Document{File: file, Root: &roots[i]})
+		}
+	}
+	return documents, nil
+}
+
+// ReadOne is [Read] for a file that must hold exactly one document.
+func ReadOne(file string, data []byte, options Options) (Document, error) {
+	documents, err := Read(file, data, options)
+	switch {
+	case err != nil:
+		return Document{}, err
+	case len(documents) == 0:
+		return Document{}, problem.New(plumbline.Position{File: file}, "the file is empty", "write one YAML or JSON document in it")
+	case len(documents) > 1:
+		return Document{}, problem.New(documents[1].Position(""), "the file holds a second document", "keep one document in each file")
+	}
+	return documents[0], nil
+}
+
+func parse(file string, text []byte, options Options) ([]Node, error) {
+	// Past this size, what starts like JSON is not a hand-written flow collection.
+	const largestFlowYAML = 4 << 20
+	start := bytes.TrimLeft(text, " \t\r\n")
+	if len(start) == 0 || !bytes.ContainsAny(start[:1], "{[/#") {
+		return parseYAML(newTally(file, options), text, options.YAML11)
+	}
+	tally := newTally(file, options)
+	roots, syntaxErr := parseJSON(tally, text)
+	if syntaxErr == nil {
+		return roots, tally.problems.Err()
+	}
+	if start[0] != '#' && len(text) > largestFlowYAML {
+		return nil, syntaxErr
+	}
+	roots, err := parseYAML(newTally(file, options), text, options.YAML11)
+	if err != nil && roots == nil && (start[0] == '/' || startsWithQuotedKey(start)) {
+		return nil, syntaxErr
+	}
+	return roots, err
+}
+
+func startsWithQuotedKey(text []byte) bool {
+	return text[0] != '#' && bytes.HasPrefix(bytes.TrimLeft(text, "{[ \t\r\n"), []byte(`"`))
+}

@@ -1,0 +1,78 @@
+// Package problem collects the faults of an input, so that they can be
+// returned together.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/plumbline/plumbline"
+)
+
+// maxListed keeps the error for a huge, wholly wrong input readable and small.
+const maxListed = 1000
+
+// A List gathers problems in the order found. The zero value is empty.
+type List struct {
+	listed   []plumbline.Problem
+	unlisted int
+}
+
+// Add records a problem at a position.
+func (l *List) Add(at plumbline.Position, message, remedy string) {
+	if len(l.listed) >= maxListed {
+		l.unlisted++
+		return
+	}
+	l.listed = append(l.listed, plumbline.Problem{Position: at, Message: message, Remedy: remedy})
+}
+
+// AddAt records a problem at a field path.
+func (l *List) AddAt(path Path, message, remedy string) {
+	l.Add(plumbline.Position{Path: string(path)}, message, remedy)
+}
+
+// Merge records each problem of err, which may be nil or any other error.
+func (l *List) Merge(err error) {
+	for _, p := range Of(err) {
+		l.Add(p.Position, p.Message, p.Remedy)
+	}
+}
+
+// Len returns the number of problems recorded.
+func (l *List) Len() int { return len(l.listed) + l.unlisted }
+
+// Err returns a *[plumbline.InputError], or nil if the list is empty.
+func (l *List) Err() error {
+	if l.Len() == 0 {
+		return nil
+	}
+	problems := slices.Clone(l.listed)
+	if l.unlisted > 0 {
+		problems = append(problems, plumbline.Problem{
+			Message: fmt.Sprintf("%d more problems are not listed", l.unlisted),
+			Remedy:  "fix those above and try again",
+		})
+	}
+	return &plumbline.InputError{Problems: problems}
+}
+
+// New returns a *[plumbline.InputError] holding one problem.
+func New(at plumbline.Position, message, remedy string) error {
+	var l List
+	l.Add(at, message, remedy)
+	return l.Err()
+}
+
+// Of returns the problems that err holds. Any other error is one problem
+// without a position.
+func Of(err error) []plumbline.Problem {
+	if err == nil {
+		return nil
+	}
+	if input := (*plumbline.InputError)(nil); errors.As(err, &input) {
+		return input.Problems
+	}
+	return []plumbline.Problem{{Message: err.Error()}}
+}
