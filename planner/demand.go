@@ -1,0 +1,125 @@
+package planner
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// The limits of a demand document, which bound the planner's memory and sums.
+const (
+	maxWindowHours    = 3 * 366 * 24
+	maxSeriesHours    = 50_000_000
+	maxHourlyRequests = 1_000_000_000_000_000
+)
+
+// Demand is the traffic of a window of whole hours, taken to be typical of a
+// month. Its kind is placement-demand.
+type Demand struct {
+	// Start is the first hour of the window, and End the first after it.
+	Start  time.Time `json:"start" document:"required"`
+	End    time.Time `json:"end" document:"required"`
+	Series []Series  `json:"series" document:"required"`
+}
+
+// A Series is the traffic of one identity and operation.
+type Series struct {
+	Identity  string    `json:"identity" document:"required"`
+	Operation Operation `json:"operation" document:"required"`
+	// Hours ascend. An hour that is left out had no requests.
+	Hours []Hour `json:"hours" document:"required"`
+}
+
+// An Hour is the traffic of a series in one hour of UTC.
+type Hour struct {
+	Start    time.Time `json:"start" document:"required"`
+	Requests int64     `json:"requests" document:"required"`
+	// Units counts items or tokens. It plays no part in a plan.
+	Units *int64 `json:"units,omitempty"`
+}
+
+// MarshalJSON writes the document with its kind and version, and its times in UTC.
+func (d Demand) MarshalJSON() ([]byte, error) {
+	type fields Demand
+	out := fields{Start: d.Start.UTC(), End: d.End.UTC(), Series: orEmpty(slices.Clone(d.Series))}
+	for i := range out.Series {
+		hours := orEmpty(slices.Clone(out.Series[i].Hours))
+		for h := range hours {
+			hours[h].Start = hours[h].Start.UTC()
+		}
+		out.Series[i].Hours = hours
+	}
+	return marshalDocument(kindDemand, out)
+}
+
+// hoursUntil counts in seconds, since a time.Duration ends after three centuries.
+func (d *Demand) hoursUntil(t time.Time) int64 { return (t.Unix() - d.Start.Unix()) / 3600 }
+
+func isWholeHour(t time.Time) bool { return t.Unix()%3600 == 0 && t.Nanosecond() == 0 }
+
+const hourRemedy = "write a whole hour of UTC, like 2026-01-02T15:00:00Z"
+
+func (d *Demand) validate(v validator) {
+	hasWindow := d.validateWindow(v)
+	type subject struct {
+		identity  string
+		operation Operation
+	}
+	seen := map[subject]bool{}
+	for i, series := range d.Series {
+		v := v.item("series", i)
+		v.id("identity", series.Identity)
+		oneOf(v, "operation", series.Operation, operations())
+		key := subject{series.Identity, series.Operation}
+		if seen[key] {
+			v.fail("identity", problem.Quote(series.Identity)+" has a second series for "+problem.Quote(string(series.Operation)), "merge the two")
+		}
+		seen[key] = true
+		for h := range series.Hours {
+			d.validateHour(v, series.Hours, h, hasWindow)
+		}
+	}
+}
+
+// validateWindow reports whether hours can be compared with the window.
+func (d *Demand) validateWindow(v validator) bool {
+	if !isWholeHour(d.Start) {
+		v.fail("start", "the window does not start on the hour", hourRemedy)
+	}
+	if !isWholeHour(d.End) {
+		v.fail("end", "the window does not end on the hour", hourRemedy)
+	}
+	switch hours := d.hoursUntil(d.End); {
+	case !d.End.After(d.Start):
+		v.fail("end", "the window does not end after it starts", "write a later end or an earlier start")
+		return false
+	case hours > maxWindowHours || hours < 0:
+		v.fail("end", fmt.Sprintf("the window of %d hours is longer than the limit of %d", hours, maxWindowHours), "give a typical week or month")
+	case hours*int64(len(d.Series)) > maxSeriesHours:
+		v.fail("end", fmt.Sprintf("%d series of %d hours pass the limit of %d hours in all", len(d.Series), hours, maxSeriesHours), "give a shorter window")
+	}
+	return true
+}
+
+func (d *Demand) validateHour(series validator, hours []Hour, h int, hasWindow bool) {
+	hour := hours[h]
+	// Paths are built only for faults: there can be a million hours.
+	here := func() validator { return series.item("hours", h) }
+	switch {
+	case !isWholeHour(hour.Start):
+		here().fail("start", "the time is not on the hour", hourRemedy)
+	case hasWindow && (hour.Start.Before(d.Start) || !hour.Start.Before(d.End)):
+		here().fail("start", "the hour is outside the window", "remove it, or widen the window")
+	case h > 0 && !hour.Start.After(hours[h-1].Start):
+		here().fail("start", "the hour is not later than the one before it", "list each hour once, in ascending order")
+	}
+	if hour.Requests < 0 || hour.Requests > maxHourlyRequests {
+		here().between("requests", hour.Requests, 0, maxHourlyRequests)
+	}
+	if hour.Units != nil && *hour.Units < 0 {
+		here().between("units", *hour.Units, 0, math.MaxInt64)
+	}
+}

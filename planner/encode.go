@@ -1,0 +1,69 @@
+package planner
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+const schemaVersion = 1
+
+const (
+	kindServiceLevels = "placement-service-levels"
+	kindReceipt       = "placement-receipt"
+	kindBootEvidence  = "placement-boot-evidence"
+	kindPriceList     = "placement-price-list"
+	kindDemand        = "placement-demand"
+	kindCapacity      = "placement-capacity"
+	kindPlan          = "placement-plan"
+	kindParameters    = "placement-parameters"
+	kindReport        = "placement-report"
+)
+
+// marshalDocument writes the fields of a struct after its kind and version.
+func marshalDocument[T any](kind string, fields T) ([]byte, error) {
+	body, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	out := fmt.Appendf(nil, `{"kind":%q,"schemaVersion":%d`, kind, schemaVersion)
+	if string(body) != "{}" {
+		out = append(out, ',')
+	}
+	return append(out, body[1:]...), nil
+}
+
+// orEmpty keeps a required list from being written as null, which no reader takes.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// orNil gives an optional list one form for "none", so that it reads back equal.
+func orNil[T any](list []T) []T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list
+}
+
+func valueOr[T any](value *T, absent T) T {
+	if value == nil {
+		return absent
+	}
+	return *value
+}
+
+func pointerTo[T any](value T) *T { return &value }
+
+func copyOf[T any](value *T) *T {
+	if value == nil {
+		return nil
+	}
+	return pointerTo(*value)
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
