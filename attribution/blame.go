@@ -1,0 +1,170 @@
+package attribution
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/dye"
+)
+
+// A Report gives the sources of every scalar that a root renders.
+type Report struct {
+	// Objects are in the order of [Rendering.Objects].
+	Objects []Object `json:"objects"`
+}
+
+// An Object is a rendered object, as a list of its scalars.
+type Object struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace"`
+	Name       string `json:"name"`
+	// Fields are in the order of kustomize's output: depth first, keys sorted.
+	// Nulls are listed. Empty maps and lists are not.
+	Fields []Field `json:"fields"`
+	// Content is the whole object, as [Render] gives it. JSON leaves it out.
+	Content map[string]any `json:"-"`
+}
+
+// ID returns the object's group, kind, namespace and name.
+func (o Object) ID() ObjectID {
+	return ObjectID{Group: groupOf(o.APIVersion), Kind: o.Kind, Namespace: o.Namespace, Name: o.Name}
+}
+
+// A Field is one scalar of a rendered object.
+type Field struct {
+	// Path is an RFC 6901 pointer into the object, such as /spec/replicas.
+	Path string `json:"path"`
+	// Value is a string, int64, float64, bool or nil.
+	Value any `json:"value"`
+	// Sources make up the value, in the order applied; an edit belongs at the
+	// last. One that was overwritten is not listed. If they are not known the
+	// list is empty, and Reason and Message say why.
+	Sources []Source `json:"sources"`
+	Reason  Reason   `json:"reason,omitempty"`
+	Message string   `json:"message,omitempty"`
+	// Derived is set if kustomize works the value out from another object's name,
+	// or adds a hash to it. It then follows by itself when its sources change.
+	Derived bool `json:"derived,omitempty"`
+	// Secret is set if the value is a Secret's data, or shares a source with it.
+	// Value is not redacted: do that before you show or log it.
+	Secret bool `json:"secret,omitempty"`
+}
+
+// UnmarshalJSON reads a whole number in Value as an int64, as [Blame] gives it.
+func (f *Field) UnmarshalJSON(data []byte) error {
+	type plain Field
+	var field struct {
+		plain
+		Value json.RawMessage `json:"value"`
+	}
+	if err := json.Unmarshal(data, &field); err != nil {
+		return err
+	}
+	*f = Field(field.plain)
+	if field.Value == nil {
+		return nil
+	}
+	return utiljson.Unmarshal(field.Value, &f.Value)
+}
+
+// A Source is text in the tree that ended up in a rendered value.
+type Source struct {
+	// Position is that of the text, and has no Path. For an inline patch it is in
+	// the kustomization file, for a line of an env file it is after the equals
+	// sign, and for a generator's file it is line 1.
+	plumbline.Position
+	// Mechanism is how the text reached this field.
+	Mechanism Mechanism `json:"mechanism"`
+	// Via is set if the text came by way of another field. It locates the
+	// replacement, var, copy, move or name reference that carried it last.
+	Via plumbline.Position `json:"via,omitzero"`
+}
+
+// A Mechanism is a way for text to reach a rendered field. The configuration of
+// a built-in plugin counts as the kustomization field that it stands for.
+type Mechanism string
+
+// The mechanisms, with the kustomization fields that use each.
+const (
+	MechanismResource            Mechanism = "resource"              // resources
+	MechanismStrategicMergePatch Mechanism = "strategic-merge-patch" // patches, patchesStrategicMerge
+	MechanismJSONPatch           Mechanism = "json-patch"            // patches, patchesJson6902
+	MechanismImage               Mechanism = "image"                 // images
+	MechanismReplicas            Mechanism = "replicas"              // replicas
+	MechanismNamespace           Mechanism = "namespace"             // namespace
+	MechanismNamePrefix          Mechanism = "name-prefix"           // namePrefix
+	MechanismNameSuffix          Mechanism = "name-suffix"           // nameSuffix
+	MechanismLabel               Mechanism = "label"                 // labels, commonLabels
+	MechanismAnnotation          Mechanism = "annotation"            // commonAnnotations
+	MechanismGenerator           Mechanism = "generator"             // configMapGenerator, secretGenerator, generatorOptions
+	MechanismReplacement         Mechanism = "replacement"           // replacements
+	MechanismVar                 Mechanism = "var"                   // vars
+	MechanismNameReference       Mechanism = "name-reference"        // a reference that follows a renamed object
+	MechanismValueAdd            Mechanism = "value-add"             // the ValueAddTransformer plugin
+	MechanismBuildMetadata       Mechanism = "build-metadata"        // buildMetadata
+)
+
+// Blame builds a root as [Render] does, with the same errors, and gives the
+// sources of every scalar in it.
+//
+// It runs kustomize twice at once: on the tree, for the values, and on a copy in
+// which each scalar carries a mark, for the sources. It reports sources only if
+// they add up to the value, and otherwise says that it does not know.
+func Blame(ctx context.Context, fsys fs.FS, root string, options Options) (Report, error) {
+	plan, err := options.load(ctx, fsys, root)
+	if err != nil {
+		return Report{}, err
+	}
+	traced, err := dye.Trace(ctx, plan)
+	if err != nil {
+		return Report{}, err
+	}
+	objects := make([]Object, len(traced))
+	for i, object := range traced {
+		objects[i] = Object{
+			APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name,
+			Fields: publicFields(object.Fields), Content: object.Content,
+		}
+	}
+	return Report{Objects: objects}, nil
+}
+
+func publicFields(traced []dye.Field) []Field {
+	fields := make([]Field, len(traced))
+	for i, from := range traced {
+		field := Field{
+			Path: from.Pointer, Value: from.Value, Sources: make([]Source, len(from.Sources)),
+			Reason: Reason(from.Reason), Message: unknownMessage(Reason(from.Reason)), Derived: from.Hashed, Secret: from.Secret,
+		}
+		for j, source := range from.Sources {
+			field.Sources[j] = Source{Position: positionOf(source.Place), Mechanism: Mechanism(source.Mechanism)}
+			if source.Carrier != "" {
+				field.Sources[j].Mechanism, field.Sources[j].Via = Mechanism(source.Carrier), positionOf(source.Via)
+			}
+			field.Derived = field.Derived || source.Carrier == dye.NameReference
+		}
+		fields[i] = field
+	}
+	return fields
+}
+
+func positionOf(place dye.Place) plumbline.Position {
+	return plumbline.Position{File: place.File, Line: place.Line, Column: place.Column}
+}
+
+func unknownMessage(reason Reason) string {
+	switch reason {
+	case ReasonTraceFailed:
+		return "the marked copy of the tree does not build to the same objects"
+	case ReasonUntraced:
+		return "the sources that were traced do not add up to this value"
+	case ReasonAmbiguous:
+		return "more than one source could have given this value"
+	}
+	return ""
+}

@@ -1,0 +1,15 @@
+package attribution
+
+// A Reason says, for programs, why a field has no sources or an edit was refused.
+type Reason string
+
+// The reasons why [Blame] may not know a field's sources.
+const (
+	// ReasonTraceFailed means that the marked copy of the tree did not build to
+	// the same objects as the tree. It applies to every field of the root.
+	ReasonTraceFailed Reason = "trace-failed"
+	// ReasonUntraced means that the marks on the field do not add up to its value.
+	ReasonUntraced Reason = "untraced"
+	// ReasonAmbiguous means that two sources would explain the value equally well.
+	ReasonAmbiguous Reason = "ambiguous"
+)

@@ -1,0 +1,139 @@
+package attribution
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/plumbline/plumbline/internal/kustomize"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// Options adjust how a tree is read. The zero value reads it as kustomize does.
+type Options struct {
+	// Files are laid over the tree, by slash-separated path from its top. Each
+	// replaces or adds a file, and a nil value removes one.
+	Files map[string][]byte `json:"files,omitempty"`
+	// AllowOutsideRoot lets a kustomization load files from anywhere in the tree,
+	// like kustomize's --load-restrictor LoadRestrictionsNone. Nothing outside
+	// the tree is ever read.
+	AllowOutsideRoot bool `json:"allowOutsideRoot,omitempty"`
+}
+
+// tree validates the arguments that every entry point takes.
+func (o Options) tree(fsys fs.FS) (*kustomize.Tree, error) {
+	var problems problem.List
+	if fsys == nil {
+		problems.AddAt("fsys", "there is no file system", "pass one, such as the result of os.DirFS")
+	}
+	files := make(map[string][]byte, len(o.Files))
+	for _, name := range slices.Sorted(maps.Keys(o.Files)) {
+		if !fs.ValidPath(name) || name == "." {
+			problems.AddAt(problem.Path("files").Key(name), "this is not the path of a file in the tree", "write it like apps/web/kustomization.yaml")
+		}
+		// A cancelled build can outlive the call, so it gets its own bytes.
+		files[name] = slices.Clone(o.Files[name])
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return kustomize.NewTree(fsys, files, o.AllowOutsideRoot), nil
+}
+
+func (o Options) load(ctx context.Context, fsys fs.FS, root string) (*kustomize.Plan, error) {
+	tree, err := o.tree(fsys)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Load(ctx, root)
+}
+
+// An ObjectID names a rendered object, whatever its API version.
+type ObjectID struct {
+	// Group is empty for the core API group.
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// String returns KIND/NAME or KIND/NAMESPACE/NAME.
+func (id ObjectID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + "/" + id.Name
+	}
+	return id.Kind + "/" + id.Namespace + "/" + id.Name
+}
+
+func groupOf(apiVersion string) string {
+	if group, _, ok := strings.Cut(apiVersion, "/"); ok {
+		return group
+	}
+	return ""
+}
+
+// A Rendering is the result of a build.
+type Rendering struct {
+	// Objects are in the order that they were loaded, unless the root has sortOptions.
+	Objects []*unstructured.Unstructured `json:"objects"`
+	// Files lists every file that the build read, sorted.
+	Files []string `json:"files"`
+}
+
+// Render builds the kustomization in the directory root of fsys, with real
+// kustomize and its built-in plugins.
+//
+// It first refuses whatever could reach the network, end the process or affect
+// another build; the package comment lists these. Any error but the context's is
+// a *[plumbline.InputError] that names the file at fault, or else the root, and
+// shows no Secret's data.
+func Render(ctx context.Context, fsys fs.FS, root string, options Options) (Rendering, error) {
+	plan, err := options.load(ctx, fsys, root)
+	if err != nil {
+		return Rendering{}, err
+	}
+	built, err := plan.Build(ctx)
+	if err != nil {
+		return Rendering{}, err
+	}
+	objects := make([]*unstructured.Unstructured, len(built))
+	for i, object := range built {
+		objects[i] = &unstructured.Unstructured{Object: object.Content}
+	}
+	return Rendering{Objects: objects, Files: plan.Files()}, nil
+}
+
+// A Root is a kustomization that no other includes.
+type Root struct {
+	// Dir is what [Render] takes as its root.
+	Dir string `json:"dir"`
+	// Files lists what its build reads, sorted, including files that it names but
+	// that are missing.
+	Files []string `json:"files"`
+	// Incomplete is set if one of its kustomizations cannot be read, so that it
+	// may depend on any file.
+	Incomplete bool `json:"incomplete,omitempty"`
+}
+
+// Roots finds the roots of a tree, sorted by directory, and the files that each
+// reads. It builds nothing, so a root that it lists may still fail to render.
+// Components are not roots, and .git is skipped.
+func Roots(ctx context.Context, fsys fs.FS, options Options) ([]Root, error) {
+	tree, err := options.tree(fsys)
+	if err != nil {
+		return nil, err
+	}
+	found, err := tree.Roots(ctx)
+	if err != nil {
+		return nil, err
+	}
+	roots := make([]Root, len(found))
+	for i, root := range found {
+		roots[i] = Root(root)
+	}
+	return roots, nil
+}

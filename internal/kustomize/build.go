@@ -1,0 +1,191 @@
+package kustomize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/json"
+	"sigs.k8s.io/kustomize/api/hasher"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// An Object is one object of a build.
+type Object struct {
+	// Content holds only the types of unstructured objects.
+	Content map[string]any
+	// APIVersion, Kind, Namespace and Name are as rendered.
+	APIVersion, Kind, Namespace, Name string
+	// UnhashedName is Name without the hash that a generator added, if any.
+	UnhashedName string
+}
+
+// Build runs kustomize, and returns the objects in its order. The error is the
+// context's, or a *plumbline.InputError that holds no Secret's data.
+func (p *Plan) Build(ctx context.Context) ([]Object, error) {
+	if err := p.Rehearse(ctx); err != nil {
+		return nil, err
+	}
+	return p.BuildRehearsed(ctx)
+}
+
+// BuildRehearsed is Build for a plan whose Rehearse has succeeded.
+func (p *Plan) BuildRehearsed(ctx context.Context) ([]Object, error) {
+	resources, err := Run(ctx, p.disk, p.Root.Dir, p.allowOutside)
+	objects := make([]Object, len(resources))
+	for i := 0; i < len(resources) && err == nil; i++ {
+		objects[i], err = p.object(resources[i])
+	}
+	if err != nil {
+		return nil, p.failure(ctx, err)
+	}
+	return objects, nil
+}
+
+// Run builds a disk with no checks at all. Its files must have passed Load, or
+// be derived from such files in a way that adds no hazard.
+//
+// Kustomize cannot be interrupted. When the context ends Run returns at once,
+// and the build stops in the background at its next read.
+func Run(ctx context.Context, disk Disk, root string, allowOutside bool) ([]*resource.Resource, error) {
+	type outcome struct {
+		resources []*resource.Resource
+		err       error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{err: fmt.Errorf("it panicked: %v", cause)}
+			}
+		}()
+		options := krusty.MakeDefaultOptions()
+		if allowOutside {
+			options.LoadRestrictions = types.LoadRestrictionsNone
+		}
+		built, err := krusty.MakeKustomizer(options).Run(view{ctx, disk}, string(confirmed(root)))
+		if err != nil {
+			done <- outcome{err: err}
+			return
+		}
+		done <- outcome{resources: built.Resources()}
+	}()
+	select {
+	case result := <-done:
+		if ctx.Err() == nil {
+			return result.resources, result.err
+		}
+	case <-ctx.Done():
+	}
+	return nil, ctx.Err()
+}
+
+func (p *Plan) object(built *resource.Resource) (object Object, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it panicked: %v", cause)
+		}
+	}()
+	object = Object{APIVersion: built.GetApiVersion(), Kind: built.GetKind(), Namespace: built.GetNamespace(), Name: built.GetName()}
+	var ok bool
+	if object.Content, ok = plainMap(built.YNode()); !ok {
+		data, err := built.MarshalJSON()
+		if err == nil {
+			err = json.Unmarshal(data, &object.Content)
+		}
+		if err != nil {
+			return object, fmt.Errorf("%s %s has no JSON form: %w", object.Kind, problem.Quote(object.Name), withoutQuotation(err))
+		}
+	}
+	object.UnhashedName = p.unhashed(built)
+	return object, nil
+}
+
+var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+
+// unhashed strips a suffix that is the hash of the object, unless a resource
+// file spells that name out.
+func (p *Plan) unhashed(built *resource.Resource) string {
+	name := built.GetName()
+	suffix := hashSuffix.FindString(name)
+	if suffix == "" || !p.generates {
+		return name
+	}
+	written := false
+	for file, data := range p.disk.Files {
+		if !strings.Contains(string(data), suffix) {
+			continue
+		}
+		written = true
+		if text := p.texts[file]; text != nil {
+			for _, object := range Objects(text.Documents) {
+				if Value(object, "kind") == built.GetKind() && strings.HasSuffix(Value(object, "metadata", "name"), suffix) {
+					return name
+				}
+			}
+		}
+	}
+	// Vars and name references can change the data after it is hashed.
+	if hash, err := built.Hash(&hasher.Hasher{}); !written || err == nil && "-"+hash == suffix {
+		return strings.TrimSuffix(name, suffix)
+	}
+	return name
+}
+
+// rehearsal converts every object to JSON, where a failure is an ordinary
+// error, and then stops the build before it follows name references.
+const rehearsal = `
+resources: [%q]
+patches:
+- {target: {name: .*}, patch: '[{"op": "test", "path": "/rehearsal", "value": null}]'}
+replicas: [{name: the end of the rehearsal}]
+`
+
+// Rehearse returns an error if the build could exit the process. For nearly all
+// roots it has nothing to do; the others cost a partial build.
+func (p *Plan) Rehearse(ctx context.Context) error {
+	if !p.needsRehearsal {
+		return nil
+	}
+	// The stage lies outside the tree's own directories, which move down a level.
+	disk := NewDisk()
+	for name, data := range p.disk.Files {
+		disk.Add(path.Join(mount[1:], name), data)
+	}
+	for dir := range maps.Keys(p.disk.dirs) {
+		disk.addDir(path.Join(mount[1:], dir))
+	}
+	for name, target := range p.disk.links {
+		disk.links[path.Join(mount[1:], name)] = path.Join(mount[1:], target)
+	}
+	stage := fmt.Sprintf(rehearsal, path.Join("..", mount[1:], p.Root.Dir))
+	if p.Root.Spec.Kind == types.ComponentKind {
+		stage = strings.Replace(stage, "resources", "components", 1)
+	}
+	disk.Add("stage/kustomization.yaml", []byte(stage))
+	_, err := Run(ctx, disk, "stage", p.allowOutside)
+	if err == nil || strings.HasPrefix(err.Error(), "resource with name the end of the rehearsal does not match") {
+		return nil
+	}
+	return p.failure(ctx, errors.New(strings.ReplaceAll(err.Error(), mount+mount, mount)))
+}
+
+// directoryNoise is what kustomize says on finding that a base is not a file.
+var directoryNoise = regexp.MustCompile(`(accumulating resources: )?accumulation err='accumulating resources from '[^']*': ('[^']*' must resolve to a file|file does not exist)': `)
+
+func (p *Plan) failure(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	message := directoryNoise.ReplaceAllString(err.Error(), "")
+	message = strings.NewReplacer(mount+"/", "", mount, ".").Replace(message)
+	return problem.New(Position(p.Root.File, nil), "kustomize cannot build "+problem.Quote(p.Root.Dir)+": "+p.Scrub(message), "correct the entry or object that it names")
+}

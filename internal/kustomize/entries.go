@@ -1,0 +1,201 @@
+package kustomize
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/nearest"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// entries checks each field of a kustomization, and loads what it names.
+func (l *loader) entries(layer *Layer) {
+	spec := &layer.Spec
+	l.refuseUnsupported(layer)
+	for i, reference := range spec.Resources {
+		layer.Resources = append(layer.Resources, l.resource(layer, reference, layer.at(i, "resources", "bases")))
+	}
+	for i, reference := range spec.Configurations {
+		if name := l.file(layer, reference, layer.at(i, "configurations")); l.text(name, true) != nil {
+			l.risks.noteFieldSpecs(string(l.plan.Data(name)))
+		}
+	}
+	for i, reference := range spec.Crds {
+		l.definitions(l.file(layer, reference, layer.at(i, "crds")))
+	}
+	for i, generator := range spec.ConfigMapGenerator {
+		l.generator(layer, "ConfigMap", generator.GeneratorArgs, layer.at(i, "configMapGenerator"))
+	}
+	for i, generator := range spec.SecretGenerator {
+		l.generator(layer, "Secret", generator.GeneratorArgs, layer.at(i, "secretGenerator"))
+	}
+	layer.Generators = l.plugins(layer, "generators", spec.Generators)
+	for i, reference := range spec.Components {
+		layer.Components = append(layer.Components, l.component(layer, reference, layer.at(i, "components")))
+	}
+	l.transformations(layer)
+	layer.Transformers = l.plugins(layer, "transformers", spec.Transformers)
+	layer.Validators = l.plugins(layer, "validators", spec.Validators)
+	l.risks.noteLabels(spec)
+}
+
+func (l *loader) transformations(layer *Layer) {
+	spec := &layer.Spec
+	for i, patch := range spec.PatchesStrategicMerge {
+		l.mergePatch(layer, string(patch), layer.at(i, "patchesStrategicMerge"))
+	}
+	for i, patch := range spec.Patches {
+		l.patch(layer, patch, layer.at(i, "patches"))
+	}
+	for i, patch := range spec.PatchesJson6902 {
+		l.patch(layer, patch, layer.at(i, "patchesJson6902"))
+	}
+	for i, field := range spec.Replacements {
+		l.replacement(layer, field, layer.at(i, "replacements"))
+	}
+}
+
+// Entry returns the node of an item in a list of Spec, which is the named lists
+// of the file joined end to end. It returns nil if the item cannot be found.
+func (layer *Layer) Entry(index int, lists ...string) *yaml.Node {
+	for _, name := range lists {
+		list := Setting(layer.Node, name)
+		if item := Item(list, index); item != nil {
+			return item
+		}
+		if list != nil {
+			index -= len(list.Content)
+		}
+	}
+	return nil
+}
+
+func (layer *Layer) at(index int, lists ...string) plumbline.Position {
+	return Position(layer.File, layer.Entry(index, lists...))
+}
+
+func (l *loader) refuseUnsupported(layer *Layer) {
+	if len(layer.Spec.OpenAPI) > 0 {
+		l.problems.Add(Position(layer.File, Setting(layer.Node, "openapi")),
+			"openapi would change the schema of every kustomize build in this process", "remove the field, and use JSON patches for custom lists")
+	}
+	for i, chart := range layer.Spec.HelmCharts {
+		l.refuseChart(chart.Name, layer.at(i, "helmCharts", "helmChartInflationGenerator"))
+	}
+}
+
+func (l *loader) refuseChart(name string, at plumbline.Position) {
+	l.problems.Add(at, "the Helm chart "+problem.Quote(name)+" needs the helm program, and none is ever run",
+		"render it with helm template and list the result under resources")
+}
+
+func (l *loader) resource(layer *Layer, reference string, at plumbline.Position) Resource {
+	name, kind := l.local(layer, reference, true, at)
+	if kind == directory {
+		return Resource{Base: l.layer(name, at)}
+	}
+	if kind == regular && l.readLeaf(layer.Dir, name, at) {
+		if text := l.text(name, true); text != nil {
+			for _, object := range Objects(text.Documents) {
+				l.current.objects = append(l.current.objects, objectName{Value(object, "kind"), Value(object, "metadata", "name")})
+			}
+		}
+	}
+	return Resource{File: name}
+}
+
+func (l *loader) component(layer *Layer, reference string, at plumbline.Position) *Layer {
+	name, kind := l.local(layer, reference, true, at)
+	if kind == regular {
+		l.problems.Add(at, "the component "+problem.Quote(reference)+" is a file", "name its directory")
+	}
+	if kind != directory {
+		return nil
+	}
+	return l.layer(name, at)
+}
+
+func (l *loader) generator(layer *Layer, kind string, args types.GeneratorArgs, at plumbline.Position) {
+	l.plan.generates = true
+	switch types.NewGenerationBehavior(args.Behavior) {
+	case types.BehaviorMerge:
+		l.risks.merges = true
+	case types.BehaviorReplace:
+	default:
+		l.current.objects = append(l.current.objects, objectName{kind, args.Name})
+	}
+	pairs := args.LiteralSources
+	for _, reference := range args.EnvSources {
+		pairs = append(pairs[:len(pairs):len(pairs)], strings.Split(string(l.plan.Data(l.file(layer, reference, at))), "\n")...)
+	}
+	for _, source := range args.FileSources {
+		key, reference := FileSource(source)
+		l.risks.noteKey(key)
+		if name := l.file(layer, reference, at); kind == "Secret" {
+			l.plan.secrets.add(string(l.plan.Data(name)))
+		}
+	}
+	if len(pairs) > MaxKeys*2 {
+		l.problems.Add(at, "the generator has too many lines or literals", "split it")
+		return
+	}
+	for _, pair := range pairs {
+		key, _, _ := strings.Cut(pair, "=")
+		l.risks.noteKey(strings.TrimSpace(key))
+		if kind == "Secret" {
+			l.plan.secrets.addPair(pair)
+		}
+	}
+	l.risks.noteOptions(args.Options)
+}
+
+// FileSource splits an item of a generator's files into its key and its path.
+func FileSource(source string) (key, reference string) {
+	if key, reference, named := strings.Cut(source, "="); named {
+		return key, reference
+	}
+	return source[strings.LastIndex(source, "/")+1:], source
+}
+
+var unknownField = regexp.MustCompile(`unknown field "(.*)"$`)
+
+// decodeProblem words an error from decoding a kustomization.
+func decodeProblem(layer *Layer, err error) error {
+	match := unknownField.FindStringSubmatch(err.Error())
+	if match == nil {
+		return problem.New(Position(layer.File, layer.Node), withoutQuotation(err).Error(), "correct the kustomization")
+	}
+	return problem.New(Position(layer.File, findKey(layer.Node, match[1])), "unknown field "+problem.Quote(match[1]),
+		nearest.Remedy(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
+}
+
+func findKey(node *yaml.Node, key string) *yaml.Node {
+	for level := []*yaml.Node{node}; len(level) > 0 && level[0] != nil; level = append(level[1:], level[0].Content...) {
+		for i, child := range level[0].Content {
+			if level[0].Kind == yaml.MappingNode && i%2 == 0 && child.Value == key {
+				return child
+			}
+		}
+	}
+	return nil
+}
+
+// fieldNames lists the JSON keys of a type, at any depth.
+func fieldNames(of reflect.Type) []string {
+	if of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
+		return fieldNames(of.Elem())
+	}
+	var names []string
+	for i := 0; of.Kind() == reflect.Struct && i < of.NumField(); i++ {
+		if name, _, _ := strings.Cut(of.Field(i).Tag.Get("json"), ","); name != "" {
+			names = append(names, name)
+		}
+		names = append(names, fieldNames(of.Field(i).Type)...)
+	}
+	return names
+}

@@ -1,0 +1,61 @@
+package kustomize
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+)
+
+// A Plan is a root that has passed the checks, with all that it reads. It is
+// never modified, so it is safe for concurrent use.
+type Plan struct {
+	// Root is the kustomization that the build starts from.
+	Root *Layer
+
+	allowOutside bool
+	disk         Disk
+	texts        map[string]*Text // by file
+	sought       map[string]bool  // files that were read, or found missing
+	secrets      secrets
+	generates    bool
+	// needsRehearsal is set if kustomize might exit while wording an error.
+	needsRehearsal bool
+}
+
+// A Layer is one kustomization file. A base that is included twice is one Layer.
+type Layer struct {
+	Dir, File string
+	// Spec is what kustomize decodes, with deprecated fields folded in.
+	Spec types.Kustomization
+	// Node is the file's document, for positions.
+	Node *yaml.Node
+	// Resources and Components match the lists in Spec.
+	Resources  []Resource
+	Components []*Layer
+	// Generators, Transformers and Validators hold the configurations that those
+	// lists of Spec lead to, in the order run.
+	Generators, Transformers, Validators []Plugin
+}
+
+// A Resource is a file of objects, or else a base.
+type Resource struct {
+	File string
+	Base *Layer
+}
+
+// Files lists the files that the build reads, sorted, with links resolved.
+func (p *Plan) Files() []string { return slices.Sorted(maps.Keys(p.disk.Files)) }
+
+// Locate returns the file that a reference in a layer leads to.
+func (p *Plan) Locate(layer *Layer, reference string) string {
+	return p.disk.follow(path.Join(layer.Dir, reference))
+}
+
+// Data returns the bytes of one of Files, which must not be modified.
+func (p *Plan) Data(file string) []byte { return p.disk.Files[file] }
+
+// Text returns a kustomization, resource, patch or configuration file as parsed.
+func (p *Plan) Text(file string) *Text { return p.texts[file] }
