@@ -1,0 +1,143 @@
+// Package unified writes the difference between two versions of a file in the
+// form that git apply reads.
+package unified
+
+import (
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/writeback/lcs"
+)
+
+const contextLines = 3
+
+// A File is one file before and after a change.
+type File struct {
+	Path             string
+	Before, After    string
+	Created, Deleted bool
+	// Mode is that of a deleted file, which git checks.
+	Mode fs.FileMode
+}
+
+// Diff returns the file's part of a patch, or nothing if it is unchanged.
+func (f File) Diff() string {
+	if f.Before == f.After && !f.Created && !f.Deleted {
+		return ""
+	}
+	var out strings.Builder
+	from, to := quote("a/"+f.Path), quote("b/"+f.Path)
+	fmt.Fprintf(&out, "diff --git %s %s\n", from, to)
+	switch {
+	case f.Created:
+		from = "/dev/null"
+		out.WriteString("new file mode 100644\n")
+	case f.Deleted && f.Mode&0o100 != 0:
+		to = "/dev/null"
+		out.WriteString("deleted file mode 100755\n")
+	case f.Deleted:
+		to = "/dev/null"
+		out.WriteString("deleted file mode 100644\n")
+	}
+	if f.Before == f.After {
+		return out.String()
+	}
+	fmt.Fprintf(&out, "--- %s\n+++ %s\n", terminated(from), terminated(to))
+	before, after := lines(f.Before), lines(f.After)
+	for _, h := range hunks(before, after) {
+		h.write(&out, before, after)
+	}
+	return out.String()
+}
+
+// Shown returns the stretches of lines, counted from 0, that Diff prints.
+func (f File) Shown() []lcs.Gap {
+	var shown []lcs.Gap
+	for _, h := range hunks(lines(f.Before), lines(f.After)) {
+		shown = append(shown, h.extent)
+	}
+	return shown
+}
+
+func lines(text string) []string { return slices.Collect(strings.Lines(text)) }
+
+type hunk struct {
+	extent lcs.Gap
+	gaps   []lcs.Gap
+}
+
+func hunks(before, after []string) []hunk {
+	var all []hunk
+	for _, gap := range lcs.Gaps(before, after) {
+		if len(all) == 0 || gap.Old-contextLines > all[len(all)-1].extent.OldEnd {
+			lead := min(contextLines, gap.Old)
+			all = append(all, hunk{extent: lcs.Gap{Old: gap.Old - lead, New: gap.New - lead}})
+		}
+		h, trail := &all[len(all)-1], min(contextLines, len(before)-gap.OldEnd)
+		h.gaps = append(h.gaps, gap)
+		h.extent.OldEnd, h.extent.NewEnd = gap.OldEnd+trail, gap.NewEnd+trail
+	}
+	return all
+}
+
+func (h hunk) write(out *strings.Builder, before, after []string) {
+	fmt.Fprintf(out, "@@ -%s +%s @@\n", lineRange(h.extent.Old, h.extent.OldEnd), lineRange(h.extent.New, h.extent.NewEnd))
+	next := h.extent.Old
+	for _, gap := range h.gaps {
+		writeLines(out, ' ', before[next:gap.Old])
+		writeLines(out, '-', before[gap.Old:gap.OldEnd])
+		writeLines(out, '+', after[gap.New:gap.NewEnd])
+		next = gap.OldEnd
+	}
+	writeLines(out, ' ', before[next:h.extent.OldEnd])
+}
+
+func lineRange(start, end int) string {
+	switch end - start {
+	case 0:
+		return fmt.Sprintf("%d,0", start)
+	case 1:
+		return fmt.Sprint(end)
+	}
+	return fmt.Sprintf("%d,%d", start+1, end-start)
+}
+
+func writeLines(out *strings.Builder, sign byte, lines []string) {
+	for _, line := range lines {
+		out.WriteByte(sign)
+		out.WriteString(line)
+		if !strings.HasSuffix(line, "\n") {
+			out.WriteString("\n\\ No newline at end of file\n")
+		}
+	}
+}
+
+// quote spells a name as git does: in C syntax unless it is all printable ASCII.
+func quote(name string) string {
+	var out strings.Builder
+	for _, b := range []byte(name) {
+		switch {
+		case b == '"' || b == '\\':
+			out.Write([]byte{'\\', b})
+		case b < ' ' || b > '~':
+			fmt.Fprintf(&out, `\%03o`, b)
+		default:
+			out.WriteByte(b)
+		}
+	}
+	if out.Len() == len(name) {
+		return name
+	}
+	return `"` + out.String() + `"`
+}
+
+// terminated ends a name that holds a space with a tab, so that readers do not
+// take its last word for a date.
+func terminated(name string) string {
+	if strings.Contains(name, " ") {
+		return name + "\t"
+	}
+	return name
+}
