@@ -42,10 +42,7 @@ func (d Document) Children() []Document {
 // Position locates a path that starts at Root. An absent value stands where its
 // nearest ancestor does.
 func (d Document) Position(path problem.Path) plumbline.Position {
-	at := plumbline.Position{File: d.File, Path: string(d.Path + path)}
-	if d.Path != "" && path != "" && path[0] != '[' {
-		at.Path = string(d.Path + "." + path)
-	}
+	at := plumbline.Position{File: d.File, Path: string(d.Path.Join(path))}
 	n := d.Root
 	if n == nil {
 		return at

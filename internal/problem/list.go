@@ -40,6 +40,21 @@ func (l *List) Merge(err error) {
 	}
 }
 
+// MergeUnder is [List.Merge] for the problems of a value that stands at path.
+func (l *List) MergeUnder(path Path, err error) {
+	for _, p := range Of(err) {
+		p.Position.Path = string(path.Join(Path(p.Position.Path)))
+		l.Add(p.Position, p.Message, p.Remedy)
+	}
+}
+
+// Has reports whether the message is listed for the path.
+func (l *List) Has(path Path, message string) bool {
+	return slices.ContainsFunc(l.listed, func(p plumbline.Problem) bool {
+		return p.Position.Path == string(path) && p.Message == message
+	})
+}
+
 // Len returns the number of problems recorded.
 func (l *List) Len() int { return len(l.listed) + l.unlisted }
 

@@ -23,6 +23,14 @@ func (p Path) Key(key string) Path {
 // Index returns the path of a list's item.
 func (p Path) Index(i int) Path { return p + Path("["+strconv.Itoa(i)+"]") }
 
+// Join returns the path of what lies at rest below p.
+func (p Path) Join(rest Path) Path {
+	if p == "" || rest == "" || rest[0] == '[' {
+		return p + rest
+	}
+	return p + "." + rest
+}
+
 func needsQuotes(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
 }

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/plumbline/plumbline/lifecycle"
+)
+
+// A row is the verdict on one object.
+type row struct {
+	Kind      string                        `json:"kind"`
+	Namespace string                        `json:"namespace"`
+	Name      string                        `json:"name"`
+	Action    lifecycle.Action              `json:"action"`
+	ExpiresAt lifecycle.Optional[time.Time] `json:"expiresAt"`
+	Reason    lifecycle.Reason              `json:"reason"`
+	Error     string                        `json:"error"`
+
+	// Then is the step that follows a mark.
+	Then       lifecycle.Action              `json:"then,omitempty"`
+	Policy     lifecycle.Policy              `json:"policy,omitempty"`
+	DeletesAt  lifecycle.Optional[time.Time] `json:"deletesAt,omitzero"`
+	ClearMark  bool                          `json:"clearMark,omitempty"`
+	Convention lifecycle.Convention          `json:"convention,omitempty"`
+	Source     lifecycle.Source              `json:"source,omitempty"`
+	Message    string                        `json:"message,omitempty"`
+}
+
+func decideRow(entry lifecycle.Entry, defaults lifecycle.Defaults, now time.Time) row {
+	subject := entry.Subject
+	r := row{Kind: subject.Object.Kind, Namespace: subject.Object.Namespace, Name: subject.Object.Name}
+	decision, err := lifecycle.CheckExpiration(subject, defaults, now)
+	if err = cmp.Or(entry.Err, err); err != nil {
+		r.Action, r.Reason, r.Error = lifecycle.ActionNone, lifecycle.ReasonInvalid, err.Error()
+		return r
+	}
+	r.Action, r.Reason, r.Message = decision.Action, decision.Reason, decision.Message
+	r.ExpiresAt, r.DeletesAt, r.ClearMark = decision.ExpiresAt, decision.DeletesAt, decision.ClearMark
+	r.Policy, r.Convention, r.Source = decision.Lifecycle.Policy, decision.Convention, decision.Source
+	if decision.Action == lifecycle.ActionMark {
+		subject.Marked = true
+		next, _ := lifecycle.CheckExpiration(subject, defaults, now) // the mark cannot make it invalid
+		r.Then = next.Action
+	}
+	return r
+}

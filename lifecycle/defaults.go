@@ -1,0 +1,61 @@
+package lifecycle
+
+import "time"
+
+// Defaults are a controller's own rules for SandboxClaims; no other kind is
+// affected. The zero value has none. To see what a change would delete before
+// making it, use [SweepOptions.Forecast].
+type Defaults struct {
+	// WarmPoolTTLSeconds deletes a claim this long after it finished, if it names
+	// a warm pool and states no lifecycle.
+	WarmPoolTTLSeconds Optional[int32] `json:"warmPoolTTLSeconds,omitzero"`
+	// MaxLifetime deletes a claim that states no lifecycle this long after its
+	// creation, finished or not. It must be positive.
+	MaxLifetime Optional[time.Duration] `json:"maxLifetime,omitzero"`
+	// RetainFor deletes a retained claim this long after it expired. It is the
+	// only default that applies to a stated lifecycle.
+	RetainFor Optional[time.Duration] `json:"retainFor,omitzero"`
+	// CreatedAfter, unless zero, exempts from all of the above each claim
+	// created before it or at an unknown time. Set it to the moment at which a
+	// default is introduced, and the claims that exist then are safe.
+	CreatedAfter time.Time `json:"createdAfter,omitzero"`
+}
+
+// WarmPoolDefaults deletes a warm-pool claim without a lifecycle as soon as it
+// finishes. In v1beta1 every claim names a warm pool, so on a running cluster
+// this reaches all finished claims unless you also set [Defaults.CreatedAfter].
+func WarmPoolDefaults() Defaults {
+	return Defaults{WarmPoolTTLSeconds: Some[int32](0)}
+}
+
+func (d *Defaults) reach(s *Subject) bool {
+	if s.Convention != ConventionSandboxClaim {
+		return false
+	}
+	return d.CreatedAfter.IsZero() || !s.CreatedAt.IsZero() && !s.CreatedAt.Before(d.CreatedAfter)
+}
+
+// effective returns the lifecycle in force for s, with its policy filled in.
+func (d *Defaults) effective(s *Subject) (Lifecycle, Source) {
+	if s.Lifecycle != nil {
+		stated := *s.Lifecycle
+		if stated.Policy == "" {
+			stated.Policy = s.Convention.usualPolicy()
+		}
+		return stated, SourceObject
+	}
+	if !d.reach(s) {
+		return Lifecycle{}, SourceNone
+	}
+	given := Lifecycle{Policy: PolicyDelete}
+	if s.WarmPool != "" {
+		given.TTLSecondsAfterFinished = d.WarmPoolTTLSeconds
+	}
+	if d.MaxLifetime.Present && !s.CreatedAt.IsZero() {
+		given.Deadline = Some(writable(s.CreatedAt.Add(d.MaxLifetime.Value)))
+	}
+	if !given.Deadline.Present && !given.TTLSecondsAfterFinished.Present {
+		return Lifecycle{}, SourceNone
+	}
+	return given, SourceDefaults
+}

@@ -1,0 +1,42 @@
+package lifecycle
+
+import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// An Entry is one object of a file, as [Read] describes it.
+type Entry struct {
+	Subject Subject
+	// Err is the error of Read, with positions in the file.
+	Err error
+}
+
+// Parse reads each object of a file such as kubectl get prints, in order. The
+// file may hold objects and lists of them, in YAML or JSON.
+//
+// A malformed object affects only its own entry. The error, a
+// *[plumbline.InputError], is for a file that cannot be parsed at all.
+func Parse(name string, data []byte, conventions ...Convention) ([]Entry, error) {
+	var problems problem.List
+	validateConventions(conventions, &problems)
+	documents, err := document.Read(name, data, document.Options{})
+	if problems.Merge(err); problems.Len() > 0 {
+		return nil, problems.Err()
+	}
+	var entries []Entry
+	for _, d := range document.Objects(documents) {
+		var entry Entry
+		if object, ok := d.Root.Value().(map[string]any); ok {
+			entry.Subject, err = Read(&unstructured.Unstructured{Object: object}, conventions...)
+			entry.Err = d.Locate(err)
+		} else {
+			entry.Err = problem.New(d.Position(""), "expected an object but found "+d.Root.Kind.String(),
+				"give the output of kubectl get with -o yaml or -o json")
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}

@@ -1,0 +1,84 @@
+package lifecycle
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/plumbline/plumbline/internal/field"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// readTime reads RFC 3339, which allows a lower-case t and z.
+func readTime(f field.Field) Optional[time.Time] {
+	text, ok := f.Text()
+	if !ok {
+		return Optional[time.Time]{}
+	}
+	t, err := time.ParseInLocation(time.RFC3339, strings.ToUpper(text), time.UTC)
+	if err != nil {
+		f.Report(problem.Quote(text)+" is not a time", "write it like 2026-01-02T15:04:05Z")
+		return Optional[time.Time]{}
+	}
+	return Some(writable(t))
+}
+
+// parseDate reads a time in UTC that is spelt exactly as one of the layouts.
+func parseDate(text string, layouts ...string) (time.Time, bool) {
+	for _, layout := range layouts {
+		if t, err := time.Parse(layout, text); err == nil && t.Format(layout) == text {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+func readSeconds(f field.Field) Optional[int32] {
+	seconds, ok := f.Count()
+	return Optional[int32]{Value: seconds, Present: ok}
+}
+
+func readChoice[T ~string](f field.Field, choices ...T) T {
+	var problems problem.List
+	value := T(f.String())
+	validateChoice("", value, &problems, choices...)
+	for _, p := range problem.Of(problems.Err()) {
+		f.Report(p.Message, p.Remedy)
+	}
+	return value
+}
+
+var durationTerm = regexp.MustCompile(`([0-9]+)([smhdw])`)
+
+// sumTerms adds up terms such as 2d and 12h. It fails if the sum overflows.
+func sumTerms(text string) (sum time.Duration, ok bool) {
+	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour}
+	for _, term := range durationTerm.FindAllStringSubmatch(text, -1) {
+		count, err := strconv.ParseInt(term[1], 10, 64)
+		unit := units[term[2]]
+		if err != nil || time.Duration(count) > (math.MaxInt64-sum)/unit {
+			return 0, false
+		}
+		sum += time.Duration(count) * unit
+	}
+	return sum, true
+}
+
+// readAge reads a field that holds whole terms as a duration.
+func readAge(f field.Field) time.Duration {
+	age, ok := sumTerms(f.String())
+	if !ok {
+		f.Report(problem.Quote(f.String())+" is too long a time", "use less than 292 years")
+	}
+	return age
+}
+
+// afterCreation returns the time at which the subject reaches the age that f gives.
+func afterCreation(f field.Field, s *Subject, age time.Duration) Optional[time.Time] {
+	if s.CreatedAt.IsZero() {
+		f.Report("the time counts from metadata.creationTimestamp, which is missing", "read the object from the cluster")
+	}
+	return Some(writable(s.CreatedAt.Add(age)))
+}

@@ -1,0 +1,93 @@
+package lifecycle
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// An ObjectID names one incarnation of an object.
+type ObjectID struct {
+	APIVersion string    `json:"apiVersion,omitempty"`
+	Kind       string    `json:"kind,omitempty"`
+	Namespace  string    `json:"namespace,omitempty"`
+	Name       string    `json:"name,omitempty"`
+	UID        types.UID `json:"uid,omitempty"`
+}
+
+// A Subject is all that a decision needs to know of an object. The zero value
+// never expires.
+type Subject struct {
+	Object          ObjectID `json:"object,omitzero"`
+	ResourceVersion string   `json:"resourceVersion,omitempty"`
+	// Owner is the UID of the object's controller. History limits count by it.
+	Owner types.UID `json:"owner,omitempty"`
+
+	// Convention is that of the object's kind. Leave it empty for a kind of
+	// your own, which then takes no defaults and is never marked.
+	Convention Convention `json:"convention,omitempty"`
+	// Lifecycle is the one that the object states, or nil. An empty one is
+	// still stated, and so keeps the defaults away.
+	Lifecycle *Lifecycle `json:"lifecycle,omitempty"`
+	// Cleanups are deletions that other tools have scheduled.
+	Cleanups []Cleanup `json:"cleanups,omitempty"`
+	// WarmPool is the name of the pool that a claim draws from.
+	WarmPool string `json:"warmPool,omitempty"`
+
+	// CreatedAt and FinishedAt are zero if unknown, and then start no timer.
+	CreatedAt  time.Time `json:"createdAt,omitzero"`
+	FinishedAt time.Time `json:"finishedAt,omitzero"`
+	Outcome    Outcome   `json:"outcome,omitempty"`
+	// Held says that a finished object is still needed, as a workflow is until
+	// it is archived. Neither its TTL nor a history limit applies meanwhile.
+	Held bool `json:"held,omitempty"`
+
+	// Marked says that the object carries [Decision.Mark], and MarkedAt is the
+	// time of that condition.
+	Marked   bool      `json:"marked,omitempty"`
+	MarkedAt time.Time `json:"markedAt,omitzero"`
+	// Released says that nothing which the object controls is left to delete.
+	// Only the caller can know this: [Read] leaves it false.
+	Released    bool `json:"released,omitempty"`
+	Terminating bool `json:"terminating,omitempty"`
+}
+
+// A Lifecycle ends at its deadline or when its TTL runs out, whichever is first.
+type Lifecycle struct {
+	Deadline                Optional[time.Time] `json:"deadline,omitzero"`
+	TTLSecondsAfterFinished Optional[int32]     `json:"ttlSecondsAfterFinished,omitzero"`
+	// Policy, if empty, is the convention's: [PolicyDeleteForeground] for a Job,
+	// [PolicyDelete] for Argo, Tekton and Karpenter, and otherwise [PolicyRetain].
+	Policy Policy `json:"policy,omitempty"`
+}
+
+// A Policy says what becomes of an expired object.
+type Policy string
+
+// The policies, spelt as in a SandboxClaim.
+const (
+	PolicyRetain           Policy = "Retain"           // keep it, and delete what it controls
+	PolicyDelete           Policy = "Delete"           // delete it; its dependents follow
+	PolicyDeleteForeground Policy = "DeleteForeground" // delete it after its dependents
+)
+
+// A Cleanup is a deletion that a label or annotation asks for, on an object of
+// any kind. It falls due once its deadline has passed, not at the deadline.
+type Cleanup struct {
+	// Convention is [ConventionJanitor] or [ConventionKyverno].
+	Convention Convention `json:"convention"`
+	// Deadline is absent for never.
+	Deadline Optional[time.Time] `json:"deadline,omitzero"`
+	// Propagation is Background if empty.
+	Propagation metav1.DeletionPropagation `json:"propagation,omitempty"`
+}
+
+// An Outcome is how an object finished. It is empty if unknown.
+type Outcome string
+
+// The outcomes that history limits count.
+const (
+	OutcomeSucceeded Outcome = "succeeded"
+	OutcomeFailed    Outcome = "failed"
+)
