@@ -1,0 +1,142 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/tools/events"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+
+	"github.com/plumbline/plumbline/lifecycle"
+)
+
+var (
+	claimKind   = schema.GroupVersionKind{Group: "extensions.agents.x-k8s.io", Version: "v1beta1", Kind: "SandboxClaim"}
+	sandboxKind = schema.GroupVersionKind{Group: "agents.x-k8s.io", Version: "v1beta1", Kind: "Sandbox"}
+)
+
+// byController indexes sandboxes by UID, since a name can pass to a new claim.
+const byController = "controller-uid"
+
+type reaper struct {
+	client   client.Client
+	events   events.EventRecorder
+	defaults lifecycle.Defaults
+	dryRun   bool
+}
+
+func newClaim() *unstructured.Unstructured {
+	claim := &unstructured.Unstructured{}
+	claim.SetGroupVersionKind(claimKind)
+	return claim
+}
+
+func (r *reaper) register(ctx context.Context, manager ctrl.Manager) error {
+	sandbox := &metav1.PartialObjectMetadata{}
+	sandbox.SetGroupVersionKind(sandboxKind)
+	err := manager.GetFieldIndexer().IndexField(ctx, sandbox, byController, func(o client.Object) []string {
+		if owner := metav1.GetControllerOf(o); owner != nil && o.GetDeletionTimestamp() == nil {
+			return []string{string(owner.UID)}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(manager).For(newClaim()).Owns(sandbox).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 4, SkipNameValidation: new(true)}).Complete(r)
+}
+
+// Reconcile takes one step. Each write wakes it again, so it keeps no state.
+func (r *reaper) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	// The client reads unstructured objects from the API server, not a cache.
+	claim := newClaim()
+	if err := r.client.Get(ctx, request.NamespacedName, claim); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	sandboxes := &metav1.PartialObjectMetadataList{}
+	sandboxes.SetGroupVersionKind(sandboxKind.GroupVersion().WithKind("SandboxList"))
+	if err := r.client.List(ctx, sandboxes, client.InNamespace(request.Namespace), client.MatchingFields{byController: string(claim.GetUID())}); err != nil {
+		return ctrl.Result{}, err
+	}
+
+	subject, readErr := lifecycle.Read(claim, lifecycle.ConventionSandboxClaim)
+	subject.Released = len(sandboxes.Items) == 0
+	decision, err := lifecycle.CheckExpiration(subject, r.defaults, time.Now())
+	if err = errors.Join(readErr, err); err != nil {
+		// Only an edit can mend the claim, and an edit wakes us.
+		r.events.Eventf(claim, nil, corev1.EventTypeWarning, "InvalidLifecycle", "Read", "%.250s", err)
+		return ctrl.Result{}, nil
+	}
+
+	step, write := r.step(ctx, claim, sandboxes.Items, decision)
+	switch {
+	case write == nil:
+	case r.dryRun:
+		r.events.Eventf(claim, nil, corev1.EventTypeNormal, "Would"+step, step, "%s (policy %s)", decision.Message, decision.Lifecycle.Policy)
+	default:
+		if err := write(); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+			return ctrl.Result{}, nil // it has changed, and the watch will say so
+		} else if err != nil {
+			return ctrl.Result{}, err
+		}
+		r.events.Eventf(claim, nil, corev1.EventTypeNormal, step, step, "%s", decision.Message)
+	}
+	return ctrl.Result{RequeueAfter: decision.Wait}, nil
+}
+
+// step names the write that a decision calls for, if any.
+func (r *reaper) step(ctx context.Context, claim *unstructured.Unstructured, sandboxes []metav1.PartialObjectMetadata, d lifecycle.Decision) (string, func() error) {
+	switch {
+	case d.ClearMark:
+		return "Revive", func() error { return r.replaceReady(ctx, claim, nil) }
+	case d.Action == lifecycle.ActionMark:
+		return "Mark", func() error { return r.replaceReady(ctx, claim, &d.Mark) }
+	case d.Action == lifecycle.ActionRelease:
+		return "Release", func() error {
+			sandbox := &sandboxes[0] // its going wakes us for the next
+			return r.delete(ctx, sandbox, lifecycle.Deletion{
+				Propagation: metav1.DeletePropagationBackground, UID: sandbox.UID, ResourceVersion: sandbox.ResourceVersion,
+			})
+		}
+	case d.Action == lifecycle.ActionDelete:
+		return "Delete", func() error { return r.delete(ctx, claim, d.Delete) }
+	}
+	return "", nil
+}
+
+func (r *reaper) delete(ctx context.Context, object client.Object, how lifecycle.Deletion) error {
+	options := how.Options()
+	return r.client.Delete(ctx, object, &client.DeleteOptions{Preconditions: options.Preconditions, PropagationPolicy: options.PropagationPolicy})
+}
+
+// replaceReady writes the status alone, and fails if the claim has changed.
+func (r *reaper) replaceReady(ctx context.Context, claim *unstructured.Unstructured, ready *metav1.Condition) error {
+	value, _, _ := unstructured.NestedFieldNoCopy(claim.Object, "status", "conditions")
+	conditions, _ := value.([]any)
+	conditions = slices.DeleteFunc(conditions, func(c any) bool {
+		condition, _ := c.(map[string]any)
+		return condition["type"] == "Ready"
+	})
+	if ready != nil {
+		condition, err := runtime.DefaultUnstructuredConverter.ToUnstructured(ready)
+		if err != nil {
+			return err
+		}
+		conditions = append(conditions, condition)
+	}
+	if err := unstructured.SetNestedSlice(claim.Object, conditions, "status", "conditions"); err != nil {
+		return err
+	}
+	return r.client.Status().Update(ctx, claim)
+}
