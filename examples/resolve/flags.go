@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/plumbline/plumbline/examples/cli"
+	"github.com/plumbline/plumbline/recipe"
+)
+
+const usage = `
+Usage: resolve -catalog DIR [-json] [criteria] [-snapshot FILE] [-profile NAME=VALUE] [-explain] [-ready SNAPSHOT]
+       resolve -catalog DIR [criteria] -snapshot FILE -advise
+       resolve -catalog DIR -lint
+       resolve -recipe FILE -ready SNAPSHOT
+
+Prints the components, versions and values that a kind of cluster needs.
+Exits with 1 if the query is refused, the cluster is not ready or -lint finds
+something, and with 2 on bad input. A FILE of - is standard input.
+
+Example:
+  resolve -catalog examples/resolve/testdata/catalog -service eks -accelerator h100 -intent training
+`
+
+type command struct {
+	streams                         cli.Streams
+	catalog, saved, snapshot, ready string
+	external                        []string
+	rules                           recipe.Rules
+	query                           recipe.Query
+	json, lint, advise              bool
+}
+
+func (c *command) flags() *flag.FlagSet {
+	flags, criteria := flag.NewFlagSet("resolve", flag.ContinueOnError), &c.query.Criteria
+	flags.StringVar(&c.catalog, "catalog", "", "the `folder` that holds overlays/base.yaml")
+	flags.Func("external", "a `folder` whose files cover the catalog's; may be repeated", func(folder string) error {
+		c.external = append(c.external, folder)
+		return nil
+	})
+	flags.Func("rules", "the rule `set`, R1 or R2 (default: from the base overlay's apiVersion)", func(name string) error {
+		c.rules = recipe.Rules(strings.ToUpper(name))
+		return nil
+	})
+	flags.StringVar(&criteria.Service, "service", "", "the Kubernetes service, such as eks or gke")
+	flags.StringVar(&criteria.Accelerator, "accelerator", "", "the GPU, such as h100")
+	flags.StringVar(&criteria.Intent, "intent", "", "training or inference")
+	flags.StringVar(&criteria.OS, "os", "", "the nodes' operating system, such as ubuntu")
+	flags.StringVar(&criteria.Platform, "platform", "", "the platform, such as kubeflow")
+	flags.IntVar(&criteria.Nodes, "nodes", 0, "the number of nodes")
+	flags.StringVar(&c.snapshot, "snapshot", "", "a `file` that describes the cluster before deployment")
+	flags.StringVar(&c.query.Profile, "profile", "", "the profile value to select, as `name=value`")
+	flags.Func("set", "an override, as `component:dotted.path=yaml`; may be repeated", c.set)
+	flags.StringVar(&c.query.GPUNodeLabel, "gpu-node-label", "", "the `label`, key or key=value, that marks GPU nodes")
+	flags.BoolVar(&c.query.Explain, "explain", false, "say where each value came from, and why each overlay applies or not")
+	flags.StringVar(&c.ready, "ready", "", "check that the cluster in this snapshot `file` is ready")
+	flags.StringVar(&c.saved, "recipe", "", "read a saved recipe from this `file` instead of resolving one")
+	flags.BoolVar(&c.advise, "advise", false, "list the profile values that -snapshot satisfies")
+	flags.BoolVar(&c.lint, "lint", false, "check the whole catalog instead of resolving")
+	flags.BoolVar(&c.json, "json", false, "print JSON")
+	return flags
+}
+
+// check refuses flags that would otherwise be ignored.
+func (c *command) check(rest []string) error {
+	asksForRecipe := !reflect.DeepEqual(c.query, recipe.Query{GPUNodeLabel: c.query.GPUNodeLabel}) || c.snapshot != ""
+	switch {
+	case len(rest) > 0:
+		return fmt.Errorf("unexpected argument %q; see resolve -h", rest[0])
+	case (c.catalog == "") == (c.saved == ""):
+		return errors.New("give either -catalog or -recipe; see resolve -h")
+	case c.saved != "" && (asksForRecipe || c.lint || c.advise || c.rules != "" || c.external != nil):
+		return errors.New("a saved recipe is not resolved again; use -recipe only with -ready, -gpu-node-label and -json")
+	case c.ready != "" && (c.lint || c.advise), c.lint && c.advise:
+		return errors.New("-ready, -lint and -advise are separate jobs; give one of them")
+	}
+	return nil
+}
+
+func (c *command) set(assignment string) error {
+	target, text, hasValue := strings.Cut(assignment, "=")
+	component, path, _ := strings.Cut(target, ":")
+	if !hasValue || component == "" || strings.Contains("."+path+".", "..") {
+		return errors.New("write component:dotted.path=value")
+	}
+	value, err := parseValue(text)
+	if err != nil {
+		return err
+	}
+	if c.query.Overrides == nil {
+		c.query.Overrides = map[string]map[string]any{}
+	}
+	if c.query.Overrides[component] == nil {
+		c.query.Overrides[component] = map[string]any{}
+	}
+	parent, keys := c.query.Overrides[component], strings.Split(path, ".")
+	for _, key := range keys[:len(keys)-1] {
+		child, isMap := parent[key].(map[string]any)
+		if !isMap {
+			child = map[string]any{}
+			parent[key] = child
+		}
+		parent = child
+	}
+	parent[keys[len(keys)-1]] = value
+	return nil
+}
+
+// parseValue reads YAML, but keeps as text an empty value, which would delete
+// the key, and a date, which would gain a time of day.
+func parseValue(text string) (value any, err error) {
+	err = yaml.Unmarshal([]byte(text), &value)
+	if _, isDate := value.(time.Time); isDate || text == "" {
+		return text, nil
+	}
+	return value, err
+}

@@ -1,0 +1,123 @@
+// Resolve prints the recipe that a catalog has for a kind of cluster. It also
+// explains the recipe, checks a cluster's readiness, and lints the catalog.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/plumbline/plumbline/examples/cli"
+	"github.com/plumbline/plumbline/recipe"
+)
+
+func main() { os.Exit(run(os.Args[1:], cli.Standard())) }
+
+// An answer is what the command prints, and whether it is a yes.
+type answer interface {
+	print(*page)
+	isYes() bool
+}
+
+func run(args []string, streams cli.Streams) int {
+	c := command{streams: streams}
+	rest, status, ok := streams.Parse(c.flags(), usage, args)
+	if !ok {
+		return status
+	}
+	answer, err := c.answer(rest)
+	if refused := (*recipe.RefusalError)(nil); errors.As(err, &refused) {
+		return streams.Fail(cli.ExitRefused, err)
+	}
+	if err == nil && c.json {
+		err = streams.WriteJSON(answer)
+	} else if err == nil {
+		err = printPage(streams.Out, answer)
+	}
+	switch {
+	case err != nil:
+		return streams.Fail(cli.ExitBadInput, err)
+	case !answer.isYes():
+		return cli.ExitRefused
+	}
+	return cli.ExitDone
+}
+
+func (c *command) answer(rest []string) (answer, error) {
+	if err := c.check(rest); err != nil {
+		return nil, err
+	}
+	if c.saved != "" {
+		result, err := parseFile(c, c.saved, recipe.ParseResult)
+		if err != nil {
+			return nil, err
+		}
+		return c.report(result)
+	}
+	catalog, err := c.load()
+	if err != nil {
+		return nil, err
+	}
+	if c.lint {
+		return findings{append([]recipe.Finding{}, catalog.Lint()...), catalog.Rules()}, nil
+	}
+	if c.snapshot != "" {
+		if c.query.Snapshot, err = parseFile(c, c.snapshot, recipe.ParseSnapshot); err != nil {
+			return nil, err
+		}
+	}
+	if c.advise {
+		advised, err := catalog.Advise(c.query)
+		return advice{advised}, err
+	}
+	result, err := catalog.Resolve(c.query)
+	if err != nil {
+		return nil, err
+	}
+	return c.report(result)
+}
+
+// load opens each folder as a root, so that no link can lead out of it.
+func (c *command) load() (*recipe.Catalog, error) {
+	var folders []recipe.External
+	for _, folder := range append([]string{c.catalog}, c.external...) {
+		root, err := os.OpenRoot(folder)
+		if err != nil {
+			return nil, fmt.Errorf("%w; give the folder of a catalog", err)
+		}
+		defer root.Close()
+		folders = append(folders, recipe.External{Name: folder, Files: root.FS()})
+	}
+	return recipe.Load(folders[0].Files, recipe.Options{Rules: c.rules, External: folders[1:], Lenient: c.lint})
+}
+
+func (c *command) report(result recipe.Result) (answer, error) {
+	digest, err := result.Digest()
+	if err != nil {
+		return nil, err
+	}
+	out := report{Result: result, Digest: digest}
+	if !c.query.Explain { // line numbers would make a saved recipe change with every comment
+		out.Origins = recipe.Origins{}
+	}
+	if c.ready == "" {
+		return out, nil
+	}
+	snapshot := c.query.Snapshot
+	if c.ready != c.snapshot {
+		if snapshot, err = parseFile(c, c.ready, recipe.ParseSnapshot); err != nil {
+			return nil, err
+		}
+	}
+	readiness, err := recipe.CheckReadiness(result, snapshot, recipe.ReadinessOptions{GPUNodeLabel: c.query.GPUNodeLabel})
+	out.Readiness = &readiness
+	return out, err
+}
+
+func parseFile[T any](c *command, path string, parse func(string, []byte) (T, error)) (parsed T, err error) {
+	data, err := c.streams.ReadFile(path)
+	if err != nil {
+		return parsed, err
+	}
+	return parse(path, data)
+}

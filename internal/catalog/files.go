@@ -1,0 +1,176 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// The limits of a catalog. Package recipe documents them.
+const (
+	maxFileBytes  = 8 << 20
+	maxFileValues = 200_000
+	maxTotalBytes = 64 << 20
+	maxEntries    = 100_000
+	maxFolderDeep = 32
+)
+
+// A Tree is the files of one catalog. Name goes before their paths in positions.
+type Tree struct {
+	Name  string
+	Files fs.FS
+}
+
+// files reads a stack of trees, in which later ones cover earlier ones.
+type files struct {
+	trees              []Tree
+	entries, bytesRead int
+}
+
+// A file is the content of a path in the topmost tree that has it.
+type file struct {
+	name string
+	data []byte
+	// second is the file's second document, if parsing has found one.
+	second document.Document
+}
+
+// IsLocal reports whether a path that a catalog names stays inside it.
+func IsLocal(name string) bool {
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	hasDrive := len(name) > 1 && name[1] == ':'
+	return fs.ValidPath(name) && !hasDrive
+}
+
+// read returns nil if no tree has the file.
+func (f *files) read(name string) (*file, error) {
+	for _, tree := range slices.Backward(f.trees) {
+		if found, err := f.readFrom(tree, name); found != nil || err != nil {
+			return found, err
+		}
+	}
+	return nil, nil
+}
+
+func (f *files) readFrom(tree Tree, name string) (*file, error) {
+	at := plumbline.Position{File: path.Join(tree.Name, name)}
+	info, err := fs.Stat(tree.Files, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, unreadable(at, err)
+	case !info.Mode().IsRegular():
+		return nil, problem.New(at, "this is not a regular file", "put a YAML file in its place")
+	case f.bytesRead > maxTotalBytes:
+		return nil, problem.New(at, fmt.Sprintf("the catalog holds more than %d bytes to read", maxTotalBytes), "split the catalog")
+	}
+	opened, err := tree.Files.Open(name)
+	if err != nil {
+		return nil, unreadable(at, err)
+	}
+	defer opened.Close()
+	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
+	if err != nil {
+		return nil, unreadable(at, err)
+	}
+	if f.bytesRead += len(data); len(data) > maxFileBytes {
+		return nil, problem.New(at, fmt.Sprintf("the file is larger than the limit of %d bytes", maxFileBytes), "split it, or leave out what is not needed")
+	}
+	return &file{name: at.File, data: data}, nil
+}
+
+func unreadable(at plumbline.Position, err error) error {
+	if failed := (*fs.PathError)(nil); errors.As(err, &failed) {
+		err = failed.Err
+	}
+	return problem.New(at, "it cannot be read: "+err.Error(), "make it readable, and keep links inside the catalog")
+}
+
+func (f *file) documents() ([]document.Document, error) {
+	documents, err := document.Read(f.name, f.data, document.Options{MaxValues: maxFileValues})
+	if len(documents) > 1 {
+		f.second = documents[1]
+	}
+	return documents, err
+}
+
+// only returns the one document of a file, which has no root if the file is empty.
+func (f *file) only() (document.Document, error) {
+	documents, err := f.documents()
+	if len(documents) == 0 {
+		return document.Document{File: f.name}, err
+	}
+	return documents[0], f.refuseSecond()
+}
+
+func (f *file) refuseSecond() error {
+	if f.second.Root == nil {
+		return nil
+	}
+	return problem.New(f.second.Position(""), "the file holds a second document", "keep one document in this file")
+}
+
+// layerPaths lists, sorted, the files that may hold overlays and mixins.
+func (f *files) layerPaths() ([]string, error) {
+	var paths []string
+	for _, tree := range f.trees {
+		if err := f.list(tree, ".", &paths); err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths), nil
+}
+
+// list follows links and skips hidden names, as a mounted ConfigMap needs.
+func (f *files) list(tree Tree, folder string, paths *[]string) error {
+	at := plumbline.Position{File: path.Join(tree.Name, folder)}
+	entries, err := fs.ReadDir(tree.Files, folder)
+	if err != nil {
+		return unreadable(at, err)
+	}
+	if f.entries += len(entries); f.entries > maxEntries || strings.Count(folder, "/") >= maxFolderDeep {
+		return problem.New(at, fmt.Sprintf("the catalog has more than %d files, or folders more than %d deep", maxEntries, maxFolderDeep),
+			"point at the catalog's own folder, and remove links that loop")
+	}
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") || name == "components" || name == "checks" || name == registryPath {
+			continue
+		}
+		isFolder, err := leadsToFolder(tree, name, entry)
+		switch {
+		case isFolder:
+			err = f.list(tree, name, paths)
+		case strings.HasSuffix(name, ".yaml"):
+			*paths = append(*paths, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func leadsToFolder(tree Tree, name string, entry fs.DirEntry) (bool, error) {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir(), nil
+	}
+	info, err := fs.Stat(tree.Files, name)
+	if err == nil {
+		return info.IsDir(), nil
+	}
+	if extension := path.Ext(name); extension != "" && extension != ".yaml" {
+		return false, nil // a file that would not be read anyway
+	}
+	return false, unreadable(plumbline.Position{File: path.Join(tree.Name, name)}, err)
+}

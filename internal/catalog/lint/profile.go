@@ -1,0 +1,96 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/catalog"
+	"github.com/plumbline/plumbline/internal/constraint"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// demands holds what a value asks of each reading.
+type demands map[string]constraint.Demand
+
+func (l *linter) checkProfile(p *catalog.Profile) {
+	for _, value := range p.Values {
+		l.checkConstraints(slices.Concat(value.Constraints, value.ReadinessConstraints), true, p)
+		l.checkContradictions(value)
+	}
+	for _, group := range l.alike(p, func(v *catalog.ProfileValue) []*catalog.Constraint { return v.Constraints }) {
+		l.report(AlikeAtGeneration, group[0].Source.Position(""), "at generation, no constraint tells apart "+describeValues(p, group),
+			"add constraints on state that the cluster has before deployment; until then a snapshot cannot catch the wrong choice")
+	}
+	for _, group := range l.alike(p, func(v *catalog.ProfileValue) []*catalog.Constraint {
+		return slices.Concat(v.Constraints, v.ReadinessConstraints)
+	}) {
+		l.report(AlikeAtReadiness, group[0].Source.Position(""), "at readiness, no constraint tells apart "+describeValues(p, group),
+			"add constraints or readinessConstraints that hold for only one of them")
+	}
+}
+
+func describeValues(p *catalog.Profile, group []*catalog.ProfileValue) string {
+	var names []string
+	for _, value := range group {
+		names = append(names, problem.Quote(value.Name))
+	}
+	last := len(names) - 1
+	return "the values " + strings.Join(names[:last], ", ") + " and " + names[last] + " of profile " + problem.Quote(p.Name)
+}
+
+// alike returns each group of values that the very same clusters satisfy.
+func (l *linter) alike(p *catalog.Profile, constraintsOf func(*catalog.ProfileValue) []*catalog.Constraint) [][]*catalog.ProfileValue {
+	var groups [][]*catalog.ProfileValue
+	var kinds []demands
+	for _, value := range p.Values {
+		asked, ok := l.demands(constraintsOf(value))
+		if !ok {
+			continue
+		}
+		if i := slices.IndexFunc(kinds, asked.equivalent); i >= 0 {
+			groups[i] = append(groups[i], value)
+		} else {
+			groups, kinds = append(groups, []*catalog.ProfileValue{value}), append(kinds, asked)
+		}
+	}
+	return slices.DeleteFunc(groups, func(group []*catalog.ProfileValue) bool { return len(group) == 1 })
+}
+
+// demands reports false if a constraint is invalid, which has its own finding.
+func (l *linter) demands(constraints []*catalog.Constraint) (demands, bool) {
+	asked := demands{}
+	for _, c := range constraints {
+		demand, err := constraint.ParseDemand(c.Name, c.Value, l.Rules)
+		if err != nil {
+			return nil, false
+		}
+		asked[c.Name] = asked[c.Name].And(demand)
+	}
+	return asked, true
+}
+
+func (d demands) equivalent(other demands) bool {
+	for name, demand := range d {
+		if theirs, found := other[name]; !found || !demand.Equivalent(theirs) {
+			return false
+		}
+	}
+	return len(d) == len(other)
+}
+
+func (l *linter) checkContradictions(value *catalog.ProfileValue) {
+	for _, before := range value.Constraints {
+		i := slices.IndexFunc(value.ReadinessConstraints, func(c *catalog.Constraint) bool { return c.Name == before.Name })
+		if i < 0 {
+			continue
+		}
+		after := value.ReadinessConstraints[i]
+		first, firstErr := constraint.ParseDemand(before.Name, before.Value, l.Rules)
+		second, secondErr := constraint.ParseDemand(after.Name, after.Value, l.Rules)
+		if firstErr == nil && secondErr == nil && first.Satisfiable() && second.Satisfiable() && !first.And(second).Satisfiable() {
+			l.report(ContradictedReadiness, before.At, "value "+problem.Quote(value.Name)+" can never be ready: "+problem.Quote(before.Name)+" must be "+problem.Quote(before.Value)+
+				", which is checked again at readiness, where it must also be "+problem.Quote(after.Value),
+				"keep in constraints only what deployment leaves true")
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package lint
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/catalog"
+	"github.com/plumbline/plumbline/internal/catalog/resolve"
+	"github.com/plumbline/plumbline/internal/catalog/values"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// checkSiblings looks for equally specific overlays that one query matches,
+// where nothing but their names decides which wins. It merges both ways round.
+func (l *linter) checkSiblings() {
+	const mostRivals = 8 // keeps many alike overlays from giving a finding for each pair
+	overlays := l.matchable()
+	touched := make([]map[string]*catalog.Overlay, len(overlays))
+	for j, later := range overlays {
+		touched[j] = subjects(later)
+		for i, rivals := j-1, 0; i >= 0 && rivals < mostRivals && overlays[i].Criteria.Stated() == later.Criteria.Stated(); i-- {
+			earlier := overlays[i]
+			joined, compatible := resolve.Join(earlier.Criteria.Dimensions, later.Criteria.Dimensions)
+			if compatible && contested(touched[i], touched[j]) &&
+				l.checkPair(earlier, later, catalog.Criteria{Dimensions: joined, Nodes: cmp.Or(earlier.Criteria.Nodes, later.Criteria.Nodes)}) {
+				rivals++
+			}
+		}
+	}
+}
+
+// subjects maps each constraint, component and phase that a chain mentions to
+// the last layer that does.
+func subjects(o *catalog.Overlay) map[string]*catalog.Overlay {
+	last := map[string]*catalog.Overlay{}
+	for _, layer := range o.Chain() {
+		for _, c := range layer.Constraints {
+			last["constraint "+c.Name] = layer
+		}
+		for _, c := range layer.Components {
+			last["component "+c.Name] = layer
+		}
+		for i, phase := range layer.Phases {
+			if phase != nil {
+				last[catalog.PhaseNames()[i]] = layer
+			}
+		}
+		if len(layer.Mixins) > 0 {
+			last["mixins"] = layer
+		}
+	}
+	return last
+}
+
+func contested(a, b map[string]*catalog.Overlay) bool {
+	for subject, layer := range a {
+		if b[subject] != nil && b[subject] != layer {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *linter) checkPair(earlier, later *catalog.Overlay, query catalog.Criteria) bool {
+	candidates := resolve.Candidates(l.Catalog, query)
+	i, j := slices.Index(candidates, earlier), slices.Index(candidates, later)
+	if i < 0 || j < 0 {
+		return false
+	}
+	// Other ties are left out: they would hide this one, or be mistaken for it.
+	candidates = slices.DeleteFunc(candidates, func(o *catalog.Overlay) bool {
+		return o != earlier && o != later && o.Criteria.Stated() == later.Criteria.Stated()
+	})
+	i = slices.Index(candidates, earlier)
+	one, oneErr := resolve.Merge(l.Catalog, candidates)
+	candidates[i], candidates[i+1] = later, earlier
+	other, otherErr := resolve.Merge(l.Catalog, candidates)
+	differences := differing(facts(one), facts(other))
+	if len(differences) == 0 || oneErr != nil || otherErr != nil {
+		return false
+	}
+	const mostNamed = 3
+	if extra := len(differences) - mostNamed; extra > 0 {
+		differences = append(differences[:mostNamed], fmt.Sprintf("%d more", extra))
+	}
+	l.report(OrderDependent, later.Source.Position("spec.criteria"), "overlays "+problem.Quote(earlier.Name)+" and "+problem.Quote(later.Name)+
+		" are equally specific and match one query, so only their names decide "+strings.Join(differences, ", "),
+		"make one the base of the other, or settle it in an overlay that states the criteria of both")
+	return true
+}
+
+// facts flattens merged layers. It leaves out the order of lists that only
+// accumulate, which differs between any two siblings and harms nothing.
+func facts(m resolve.Merged) map[string]string {
+	flat := map[string]string{}
+	addConstraints := func(prefix string, constraints []*catalog.Constraint) {
+		for _, c := range constraints {
+			flat[prefix+problem.Quote(c.Name)] = fmt.Sprintf("%q", []string{c.Value, c.Severity, c.Remediation, c.Unit})
+		}
+	}
+	addConstraints("constraint ", m.Constraints)
+	for _, c := range m.Components {
+		of := " of " + problem.Quote(c.Name)
+		for _, field := range c.TextFields() {
+			flat[field.Key+of] = *field.Value
+		}
+		flat["dependencyRefs"+of], flat["patches"+of] = asSet(c.DependencyRefs), fmt.Sprintf("%q", c.Patches)
+		flat["expectedResources"+of] = fmt.Sprintf("%q", c.ExpectedResources)
+		for keys, leaf := range c.Overrides.Leaves() {
+			flat[string(values.PathOf("overrides", keys))+of] = leaf.JSON()
+		}
+	}
+	for i, phase := range m.Phases {
+		if prefix := "validation." + catalog.PhaseNames()[i]; phase != nil {
+			flat[prefix+".timeout"], flat[prefix+".infrastructure"] = phase.Timeout, phase.Infrastructure
+			flat[prefix+".checks"], flat[prefix+".nodeSelection"] = asSet(phase.Checks), fmt.Sprint(phase.NodeSelection)
+			addConstraints(prefix+" constraint ", phase.Constraints)
+		}
+	}
+	return flat
+}
+
+func asSet(items []string) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(items))) }
+
+func differing(a, b map[string]string) []string {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(key string) bool { return a[key] == b[key] })
+}

@@ -1,0 +1,216 @@
+package catalog
+
+import (
+	"cmp"
+	"path"
+
+	"github.com/plumbline/plumbline/internal/catalog/values"
+	"github.com/plumbline/plumbline/internal/constraint"
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+type header struct {
+	Kind       string `json:"kind"`
+	APIVersion string `json:"apiVersion"`
+	Metadata   struct {
+		Name string `json:"name"`
+	} `json:"metadata"`
+}
+
+type overlayFile struct {
+	header
+	Spec struct {
+		Base        string        `json:"base"`
+		Criteria    *criteriaFile `json:"criteria"`
+		Constraints []*Constraint `json:"constraints"`
+		Components  []*Component  `json:"componentRefs"`
+		Validation  struct {
+			Readiness   *Phase `json:"readiness"`
+			Deployment  *Phase `json:"deployment"`
+			Performance *Phase `json:"performance"`
+			Conformance *Phase `json:"conformance"`
+		} `json:"validation"`
+		// These are left unread until the rule set says that they count.
+		Mixins  document.Document `json:"mixins"`
+		Profile document.Document `json:"profile"`
+	} `json:"spec"`
+}
+
+type criteriaFile struct {
+	Service     string `json:"service"`
+	Accelerator string `json:"accelerator"`
+	Intent      string `json:"intent"`
+	OS          string `json:"os"`
+	Platform    string `json:"platform"`
+	Nodes       int    `json:"nodes"`
+}
+
+func (f *criteriaFile) criteria() *Criteria {
+	if f == nil {
+		return nil
+	}
+	criteria := Criteria{Dimensions{f.Service, f.Accelerator, f.Intent, f.OS, f.Platform}, f.Nodes}
+	for i, value := range criteria.Dimensions {
+		if value == Any {
+			criteria.Dimensions[i] = ""
+		}
+	}
+	return &criteria
+}
+
+// decode fills a struct. Unknown fields are errors if strict, and otherwise notes.
+func decode[T any](l *loader, d document.Document, strict bool) (into T) {
+	all := d.Decode(&into, document.Rules{ScalarsAsText: true})
+	if all == nil {
+		return into
+	}
+	if others := d.Decode(new(T), document.Rules{ScalarsAsText: true, AllowUnknown: true}); others != nil {
+		if strict {
+			others = all
+		}
+		l.problems.Merge(others)
+		return into
+	}
+	for _, p := range problem.Of(all) {
+		if strict {
+			l.reject(UnknownField, p.Position, p.Message, p.Remedy)
+		} else {
+			l.note(UnknownField, p.Position, p.Message+" is ignored"+consequence(p.Position.Path), p.Remedy)
+		}
+	}
+	return into
+}
+
+func consequence(field string) string {
+	if steps := problem.Path(field).Steps(); len(steps) == 3 && steps[1].Key == "criteria" {
+		return ", so the overlay matches queries whatever they say of it"
+	}
+	return ""
+}
+
+func isPresent(d document.Document) bool { return d.Root != nil && d.Root.Kind != document.Null }
+
+func (l *loader) readOverlay(from *file, d document.Document, name string) *Overlay {
+	declares := l.Rules == constraint.R2 && isPresent(d.Get("spec", "profile"))
+	written := decode[overlayFile](l, d, declares)
+	spec, layer := &written.Spec, Layer{InOverlay, name}
+	o := &Overlay{
+		Name: name, APIVersion: written.APIVersion, Source: d, parentName: spec.Base,
+		Criteria:    spec.Criteria.criteria(),
+		Constraints: l.placeConstraints(spec.Constraints, d.Get("spec", "constraints"), layer, true),
+		Components:  l.placeComponents(spec.Components, d.Get("spec", "componentRefs"), layer),
+		Phases:      Phases{spec.Validation.Readiness, spec.Validation.Deployment, spec.Validation.Performance, spec.Validation.Conformance},
+	}
+	for i, phase := range o.Phases {
+		if phase != nil {
+			phase.Constraints = l.placeConstraints(phase.Constraints, d.Get("spec", "validation", PhaseNames()[i], "constraints"), layer, i == Readiness)
+		}
+	}
+	if l.Rules == constraint.R1 {
+		l.ignoreR2Fields(d.Get("spec"), "mixins", "profile")
+		if isPresent(spec.Profile) {
+			l.firstR2Use = cmp.Or(l.firstR2Use, spec.Profile.Position(""))
+		} else if len(spec.Mixins.Children()) > 0 {
+			l.firstR2Use = cmp.Or(l.firstR2Use, spec.Mixins.Position(""))
+		}
+		return o
+	}
+	o.Mixins = decode[[]string](l, spec.Mixins, true)
+	l.checkProfileHeader(written.header, d, declares)
+	if declares {
+		o.Profile = l.readProfile(from, spec.Profile)
+	}
+	return o
+}
+
+func (l *loader) ignoreR2Fields(d document.Document, keys ...string) {
+	for _, key := range keys {
+		if field := d.Get(key); isPresent(field) {
+			l.note(UnknownField, field.Position(""), "the field "+problem.Quote(key)+" is ignored under rule set R1", "remove it, or use R2")
+		}
+	}
+}
+
+// placeConstraints records where each constraint stands. Those that snapshots
+// answer must, under R2, name something that a snapshot can hold.
+func (l *loader) placeConstraints(list []*Constraint, d document.Document, layer Layer, answered bool) []*Constraint {
+	if len(list) == 0 {
+		return list
+	}
+	placed := list[:0]
+	for i, item := range d.Children() {
+		c := list[i]
+		if c == nil {
+			l.problems.Add(item.Position(""), "the constraint is empty", "give it a name and a value, or remove it")
+			continue
+		}
+		c.Layer, c.At = layer, item.Position("value")
+		if answered && l.Rules == constraint.R2 {
+			if message, remedy := constraint.CheckVocabulary(c.Name); message != "" {
+				l.problems.Add(item.Position("name"), message, remedy)
+			}
+		}
+		placed = append(placed, c)
+	}
+	return placed
+}
+
+func (l *loader) placeComponents(list []*Component, d document.Document, layer Layer) []*Component {
+	if len(list) == 0 {
+		return nil
+	}
+	placed := list[:0]
+	for i, item := range d.Children() {
+		c := list[i]
+		if c == nil || c.Name == "" {
+			l.problems.Add(item.Position("name"), "the component has no name", "add one")
+			continue
+		}
+		var err error
+		c.Layer, c.Source = layer, item
+		c.Overrides, err = values.Read(c.Written)
+		l.problems.Merge(err)
+		if l.Rules == constraint.R1 {
+			l.ignoreR2Fields(item, "preManifestFiles", "healthCheckSkip")
+			c.PreManifestFiles, c.HealthCheckSkip = nil, false
+		}
+		l.loadValuesFiles(c)
+		placed = append(placed, c)
+	}
+	return placed
+}
+
+// loadValuesFiles keeps a file's fault for the query that needs the file, since
+// one that a later layer replaces is never used.
+func (l *loader) loadValuesFiles(c *Component) {
+	if c.ValuesFile == "" {
+		return
+	}
+	if !IsLocal(c.ValuesFile) {
+		l.problems.Add(c.Source.Position("valuesFile"), "the path "+problem.Quote(c.ValuesFile)+" leaves the catalog", LocalRemedy)
+		return
+	}
+	for _, name := range []string{path.Clean(DefaultValuesFile(c.Name)), path.Clean(c.ValuesFile)} {
+		if _, known := l.valuesFiles[name]; known || !IsLocal(name) {
+			continue
+		}
+		if found, err := l.files.read(name); err != nil {
+			l.valuesFiles[name] = valuesFile{err: err}
+		} else if found != nil {
+			l.valuesFiles[name] = found.values()
+		}
+	}
+}
+
+// LocalRemedy is the remedy for a path that is not [IsLocal].
+const LocalRemedy = "move the file into the catalog, and name it from the catalog's top folder"
+
+func (f *file) values() valuesFile {
+	d, err := f.only()
+	if err != nil {
+		return valuesFile{err: err}
+	}
+	tree, err := values.Read(d)
+	return valuesFile{tree, err}
+}

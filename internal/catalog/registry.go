@@ -1,0 +1,131 @@
+package catalog
+
+import (
+	"path"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/constraint"
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// The types of component.
+const (
+	Helm      = "Helm"
+	Kustomize = "Kustomize"
+)
+
+// A Registration holds a component's defaults.
+type Registration struct {
+	Name string `json:"name"`
+	Helm struct {
+		Repository string `json:"defaultRepository"`
+		Chart      string `json:"defaultChart"`
+		Version    string `json:"defaultVersion"`
+		Namespace  string `json:"defaultNamespace"`
+	} `json:"helm"`
+	Kustomize struct {
+		Source string `json:"defaultSource"`
+		Tag    string `json:"defaultTag"`
+		Path   string `json:"defaultPath"`
+	} `json:"kustomize"`
+	HealthCheck struct {
+		AssertFile string `json:"assertFile"`
+	} `json:"healthCheck"`
+	ManifestFiles []string `json:"manifestFiles"`
+	// MixinSafePaths is nil if the entry has no such list.
+	MixinSafePaths []string `json:"mixinSafeOverridePaths"`
+
+	// Asserts is the text of the health check, unless reading it gave AssertsErr.
+	Asserts    string            `json:"-"`
+	AssertsErr error             `json:"-"`
+	Source     document.Document `json:"-"`
+}
+
+// Default returns what the entry offers for a text field of a component of the
+// type, and the path at which it says so.
+func (r *Registration) Default(componentType, key string) (string, problem.Path) {
+	type field struct{ componentType, key string }
+	switch (field{componentType, key}) {
+	case field{Helm, "source"}:
+		return r.Helm.Repository, "helm.defaultRepository"
+	case field{Helm, "chart"}:
+		return r.Helm.Chart[strings.LastIndexByte(r.Helm.Chart, '/')+1:], "helm.defaultChart"
+	case field{Helm, "version"}:
+		return r.Helm.Version, "helm.defaultVersion"
+	case field{Helm, "namespace"}:
+		return r.Helm.Namespace, "helm.defaultNamespace"
+	case field{Kustomize, "source"}:
+		return r.Kustomize.Source, "kustomize.defaultSource"
+	case field{Kustomize, "tag"}:
+		return r.Kustomize.Tag, "kustomize.defaultTag"
+	case field{Kustomize, "path"}:
+		return r.Kustomize.Path, "kustomize.defaultPath"
+	}
+	switch {
+	case key != "type":
+		return "", ""
+	case r.Kustomize.Source != "":
+		return Kustomize, "kustomize.defaultSource"
+	}
+	return Helm, "name"
+}
+
+func (l *loader) loadRegistries() {
+	for i, tree := range l.files.trees {
+		found, err := l.files.readFrom(tree, registryPath)
+		switch {
+		case found != nil:
+			l.loadRegistry(found)
+		case err != nil:
+			l.problems.Merge(err)
+		case i > 0:
+			l.problems.Add(plumbline.Position{File: path.Join(tree.Name, registryPath)},
+				"the external catalog has no registry", "add the file; \"components: []\" is enough")
+		}
+	}
+}
+
+func (l *loader) loadRegistry(found *file) {
+	// A registry has many fields for other tools, so unknown ones are not even noted.
+	rules := document.Rules{AllowUnknown: true, ScalarsAsText: true}
+	var written struct {
+		Components []document.Document `json:"components"`
+	}
+	d, err := found.only()
+	l.problems.Merge(err)
+	l.problems.Merge(d.Decode(&written, rules))
+	for _, item := range written.Components {
+		entry := &Registration{Source: item}
+		l.problems.Merge(item.Decode(entry, rules))
+		if entry.HealthCheck.AssertFile != "" && l.Rules == constraint.R2 {
+			l.loadAsserts(entry)
+		}
+		l.Registry[entry.Name] = entry
+	}
+}
+
+func (l *loader) loadAsserts(entry *Registration) {
+	name, at := entry.HealthCheck.AssertFile, entry.Source.Position("healthCheck.assertFile")
+	if !IsLocal(name) {
+		l.problems.Add(at, "the path "+problem.Quote(name)+" leaves the catalog", LocalRemedy)
+		return
+	}
+	found, err := l.files.read(path.Clean(name))
+	switch {
+	case found != nil:
+		var text []byte
+		text, _, err = document.Text(found.name, found.data)
+		// A checkout with Windows line ends must give the same recipe.
+		entry.Asserts = strings.ReplaceAll(string(text), "\r\n", "\n")
+	case err == nil:
+		err = MissingFile(at, name)
+	}
+	entry.AssertsErr = err
+}
+
+// MissingFile is the error for a file that a catalog names at some position but lacks.
+func MissingFile(at plumbline.Position, name string) error {
+	return problem.New(at, "the catalog has no file "+problem.Quote(name), "add it, or correct the path")
+}

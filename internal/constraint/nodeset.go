@@ -1,0 +1,124 @@
+package constraint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+const nodeSetName = "NodeTopology.gpu-nodes.label"
+
+// IsNodeSet reports whether the constraint's value is a label selector.
+func IsNodeSet(name string, rules Rules) bool { return name == nodeSetName && rules != R1 }
+
+// A NodeLabel tells GPU nodes from others. The zero value stands for the default.
+type NodeLabel struct {
+	key, value string
+	hasValue   bool
+}
+
+// ParseNodeLabel reads "key" or "key=value", or "" for the default.
+func ParseNodeLabel(text string) (NodeLabel, error) {
+	var label NodeLabel
+	label.key, label.value, label.hasValue = strings.Cut(text, "=")
+	if text != "" && len(validation.IsQualifiedName(label.key))+len(validation.IsValidLabelValue(label.value)) > 0 {
+		return NodeLabel{}, problem.New(plumbline.Position{Path: "gpuNodeLabel"}, problem.Quote(text)+" is not a Kubernetes label", "write key or key=value")
+	}
+	return label, nil
+}
+
+func parseSelector(text string) (labels.Requirements, error) {
+	const longest = 16 << 10
+	if len(text) > longest {
+		return nil, fmt.Errorf("the label selector is longer than %d bytes", longest)
+	}
+	requirements, err := labels.ParseToRequirements(text)
+	switch {
+	// The parser takes a zero byte for the end, and would drop what follows.
+	case err != nil, strings.Contains(text, "\x00"):
+		return nil, errors.New(problem.Quote(text) + " is not a selector of legal Kubernetes labels")
+	case len(requirements) == 0:
+		return nil, errors.New("the label selector is empty")
+	}
+	return requirements, nil
+}
+
+func (e Evaluator) evaluateNodeSet(selector string) Outcome {
+	requirements, err := parseSelector(selector)
+	if err != nil {
+		return Outcome{Verdict: Error, Message: err.Error(), Remedy: SelectorRemedy}
+	}
+	table := e.Snapshot.labelTable()
+	if table == nil {
+		return Outcome{Verdict: Missing, Message: "the snapshot has no node labels"}
+	}
+	nodes, err := table.gpuNodes(e.GPUNodes)
+	if err != nil {
+		return unreadable(err)
+	}
+	if len(nodes) == 0 {
+		return Outcome{Verdict: Missing, Message: "the snapshot has no node with the label that marks GPU nodes"}
+	}
+	offenders, err := table.offenders(nodes, requirements)
+	if err != nil {
+		return unreadable(err)
+	}
+	return decided(len(offenders) == 0, selector, describeNodes(len(nodes), offenders))
+}
+
+func (t *labelTable) gpuNodes(label NodeLabel) ([]string, error) {
+	if label == (NodeLabel{}) {
+		if nodes, err := t.gpuNodes(NodeLabel{key: "cloud.google.com/gke-accelerator"}); err != nil || len(nodes) > 0 {
+			return nodes, err
+		}
+		label = NodeLabel{"nvidia.com/gpu.present", "true", true}
+	}
+	values, err := t.values(label.key)
+	var nodes []string
+	for node, value := range values {
+		if !label.hasValue || value == label.value {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes, err
+}
+
+func (t *labelTable) offenders(nodes []string, requirements labels.Requirements) ([]string, error) {
+	var offenders []string
+	for _, requirement := range requirements {
+		values, err := t.values(requirement.Key())
+		if err != nil {
+			return nil, err
+		}
+		for _, node := range nodes {
+			set := labels.Set{}
+			if value, found := values[node]; found {
+				set[requirement.Key()] = value
+			}
+			if !requirement.Matches(set) {
+				offenders = append(offenders, node)
+			}
+		}
+	}
+	slices.Sort(offenders)
+	return slices.Compact(offenders), nil
+}
+
+func describeNodes(total int, offenders []string) string {
+	const mostNamed = 10
+	summary := fmt.Sprintf("%d of %d GPU nodes matching", total-len(offenders), total)
+	switch {
+	case len(offenders) > mostNamed:
+		return fmt.Sprintf("%s (not %s and %d more)", summary, strings.Join(offenders[:mostNamed], ", "), len(offenders)-mostNamed)
+	case len(offenders) > 0:
+		return summary + " (not " + strings.Join(offenders, ", ") + ")"
+	}
+	return summary
+}

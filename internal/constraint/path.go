@@ -1,0 +1,117 @@
+package constraint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/nearest"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// A Path names one reading.
+type Path struct {
+	Type, Subtype, Key string
+	item               *itemSelector
+}
+
+// An itemSelector picks by field if it has one, and otherwise by index.
+type itemSelector struct {
+	index        int64
+	field, value string
+}
+
+func types(rules Rules) []string {
+	known := []string{"K8s", "GPU", "OS", "SystemD", "NodeTopology", "NetworkTopology"}
+	if rules == R1 {
+		return known[:len(known)-1]
+	}
+	return known
+}
+
+// ParsePath reads a constraint's name.
+func ParsePath(name string, rules Rules) (Path, error) {
+	var path Path
+	var rest string
+	var complete bool
+	path.Type, rest, _ = strings.Cut(name, ".")
+	if path.Subtype, path.Key, complete = strings.Cut(rest, "."); !complete {
+		return Path{}, fmt.Errorf("the name %s has fewer than three parts", problem.Quote(name))
+	}
+	if !slices.Contains(types(rules), path.Type) {
+		return Path{}, fmt.Errorf("%s is not a type of measurement (the nearest is %s)", problem.Quote(path.Type), nearest.Of(path.Type, types(rules)))
+	}
+	if rules == R1 {
+		return path, nil
+	}
+	if path.Type == "SystemD" { // the names of units hold dots
+		last := strings.LastIndexByte(rest, '.')
+		path.Subtype, path.Key = rest[:last], rest[last+1:]
+	}
+	if strings.ContainsAny(path.Subtype, "[]") {
+		if err := path.parseItem(rest); err != nil {
+			return Path{}, fmt.Errorf("in the name %s, %w", problem.Quote(name), err)
+		}
+	}
+	if path.Subtype == "" || path.Key == "" {
+		return Path{}, fmt.Errorf("the name %s has an empty part", problem.Quote(name))
+	}
+	return path, nil
+}
+
+// parseItem reads subtype[selector].key, where the selector may hold dots.
+func (p *Path) parseItem(text string) error {
+	subtype, rest, _ := strings.Cut(text, "[")
+	selector, key, closed := strings.Cut(rest, "].")
+	if !closed || strings.ContainsAny(subtype+selector, "[]") {
+		return errors.New("one pair of brackets must stand between the subtype and the dot before the key")
+	}
+	p.Subtype, p.Key = subtype, key
+	if field, value, found := strings.Cut(selector, "="); found && field != "" && value != "" {
+		p.item = &itemSelector{field: field, value: value}
+		return nil
+	}
+	index, err := strconv.ParseUint(selector, 10, 63)
+	if err != nil {
+		return errors.New("the brackets must hold an index or field=value")
+	}
+	p.item = &itemSelector{index: int64(index)}
+	return nil
+}
+
+// subtypes lists what an R2 collector can report of a type.
+func subtypes(measurementType string) []string {
+	switch measurementType {
+	case "K8s":
+		return []string{"server", "image", "policy", "node", "aks-gpu-pools", "oke-addons", "oke-legacy-plugin", "slinky-slurm", "mariadb-operator"}
+	case "OS":
+		return []string{"release", "sysctl", "grub", "kmod", "extensions"}
+	case "GPU":
+		return []string{"hardware"}
+	case "NodeTopology":
+		return []string{"label", "taint", "summary"}
+	}
+	return []string{"kernel-modules", "identity", "capabilities", "pfs"}
+}
+
+// CheckVocabulary says why no R2 snapshot could hold the named reading. The
+// message is empty if one could.
+func CheckVocabulary(name string) (message, remedy string) {
+	path, err := ParsePath(name, R2)
+	serverKeys := []string{"version", "platform", "goVersion"}
+	switch {
+	case err != nil:
+		return err.Error(), NameRemedy
+	case name == nodeSetName, path.Type == "SystemD":
+	case path.Type == "NodeTopology" && path.Subtype == "gpu-nodes":
+		return problem.Quote(name) + " names no reading", "write " + nodeSetName
+	case !slices.Contains(subtypes(path.Type), path.Subtype):
+		return problem.Quote(name) + " names no reading: " + path.Type + " has no subtype " + problem.Quote(path.Subtype),
+			nearest.Remedy(path.Subtype, subtypes(path.Type))
+	case path.Type == "K8s" && path.Subtype == "server" && !slices.Contains(serverKeys, path.Key):
+		return problem.Quote(name) + " names no reading: K8s.server has no key " + problem.Quote(path.Key), nearest.Remedy(path.Key, serverKeys)
+	}
+	return "", ""
+}

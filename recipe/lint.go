@@ -1,0 +1,62 @@
+package recipe
+
+import (
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/catalog/lint"
+)
+
+// A Finding is a likely mistake in a catalog.
+type Finding struct {
+	Reason   Reason             `json:"reason"`
+	Position plumbline.Position `json:"position"`
+	Message  string             `json:"message"`
+	Remedy   string             `json:"remedy"`
+}
+
+// The reasons of a [Finding].
+const (
+	// ReasonUnknownField is a key that nothing reads. In criteria, it widens the match.
+	ReasonUnknownField Reason = "unknown-field"
+	// ReasonRepeatedName is an overlay that has the name of another.
+	ReasonRepeatedName Reason = "repeated-name"
+	// ReasonSkippedDocument is a document that looks like a layer but has the wrong kind.
+	ReasonSkippedDocument Reason = "skipped-document"
+	// ReasonUnreachableOverlay is an overlay that no query matches or inherits.
+	ReasonUnreachableOverlay Reason = "unreachable-overlay"
+	// ReasonOrderDependent is a pair of equally specific overlays that match one
+	// query and disagree, so that renaming one would change the recipe.
+	ReasonOrderDependent Reason = "order-dependent"
+	// ReasonUnresolvable is a fault that stops the query for some overlay's own criteria.
+	ReasonUnresolvable Reason = "unresolvable"
+
+	// ReasonInvalidConstraint is a constraint that no snapshot could answer.
+	ReasonInvalidConstraint Reason = "invalid-constraint"
+	// ReasonUnsatisfiableRange is a constraint that every cluster fails.
+	ReasonUnsatisfiableRange Reason = "unsatisfiable-range"
+	// ReasonWeakenedRange is a constraint that admits a version which an ancestor refuses.
+	ReasonWeakenedRange Reason = "weakened-range"
+	// ReasonDecimalOrdering is a fraction that will be ordered as a version.
+	ReasonDecimalOrdering Reason = "decimal-ordering"
+	// ReasonReadsOwnOutput is a constraint on something that the recipe deploys.
+	ReasonReadsOwnOutput Reason = "reads-own-output"
+
+	// ReasonIndistinguishableAtGeneration is a group of profile values whose
+	// constraints the very same clusters pass.
+	ReasonIndistinguishableAtGeneration Reason = "indistinguishable-at-generation"
+	// ReasonIndistinguishableAtReadiness is the same with readiness constraints counted too.
+	ReasonIndistinguishableAtReadiness Reason = "indistinguishable-at-readiness"
+	// ReasonContradictedAtReadiness is a profile value whose two lists no cluster passes at once.
+	ReasonContradictedAtReadiness Reason = "contradicted-at-readiness"
+	// ReasonPresenceKey is a top-level "install" or "enabled" in a profile value.
+	// The latter stops [Load] unless it is lenient.
+	ReasonPresenceKey Reason = "presence-key"
+)
+
+// Lint returns the catalog's likely mistakes, in the order of their positions.
+// Later releases may find more.
+func (c *Catalog) Lint() []Finding {
+	if !c.isLoaded() {
+		return nil
+	}
+	return convert(lint.Run(c.model), func(f lint.Finding) Finding { return Finding{Reason(f.Reason), f.Position, f.Message, f.Remedy} })
+}
