@@ -35,8 +35,9 @@
 // # Limits
 //
 // A catalog may have 100,000 files, in folders 32 deep, of which 64 MiB are
-// read. One file may hold 8 MiB and 200,000 values, one recipe three million
-// values, and one expression 256 terms.
+// read. One file may hold 8 MiB and 200,000 values, and one recipe a million
+// values, nested 100 deep. A profile may have 256 values, and an expression
+// 256 terms.
 //
 // The format is that of https://github.com/NVIDIA/aicr, under the Apache
 // License 2.0. This package shares no code with it.

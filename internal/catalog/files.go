@@ -16,11 +16,13 @@ import (
 
 // The limits of a catalog. Package recipe documents them.
 const (
-	maxFileBytes  = 8 << 20
-	maxFileValues = 200_000
-	maxTotalBytes = 64 << 20
-	maxEntries    = 100_000
-	maxFolderDeep = 32
+	maxFileBytes   = 8 << 20
+	maxFileValues  = 200_000
+	maxTotalBytes  = 64 << 20
+	maxEntries     = 100_000
+	maxFolderDepth = 32
+	// Values are compared in pairs.
+	maxProfileValues = 256
 )
 
 // A Tree is the files of one catalog. Name goes before their paths in positions.
@@ -138,8 +140,8 @@ func (f *files) list(tree Tree, folder string, paths *[]string) error {
 	if err != nil {
 		return unreadable(at, err)
 	}
-	if f.entries += len(entries); f.entries > maxEntries || strings.Count(folder, "/") >= maxFolderDeep {
-		return problem.New(at, fmt.Sprintf("the catalog has more than %d files, or folders more than %d deep", maxEntries, maxFolderDeep),
+	if f.entries += len(entries); f.entries > maxEntries || strings.Count(folder, "/") >= maxFolderDepth {
+		return problem.New(at, fmt.Sprintf("the catalog has more than %d files, or folders more than %d deep", maxEntries, maxFolderDepth),
 			"point at the catalog's own folder, and remove links that loop")
 	}
 	for _, entry := range entries {

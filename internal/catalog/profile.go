@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -85,6 +86,10 @@ func (l *loader) readProfile(from *file, d document.Document) *Profile {
 	p := &Profile{Name: written.Name, Description: written.Description, Default: written.Default, Source: d}
 	if !profileName.MatchString(p.Name) {
 		l.problems.Add(d.Position("name"), problem.Quote(p.Name)+" cannot name a profile", nameRemedy)
+	}
+	if len(written.Values) > maxProfileValues {
+		l.problems.Add(d.Position("values"), fmt.Sprintf("the profile has more than %d values", maxProfileValues), "select among so many with criteria")
+		return p
 	}
 	folded, checker := map[string]string{}, newOverrideChecker(l, from)
 	for _, name := range slices.Sorted(maps.Keys(written.Values)) {

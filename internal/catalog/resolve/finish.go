@@ -14,6 +14,9 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
+// maxValues keeps a saved recipe, which holds its overrides twice, within what can be read back.
+const maxValues = document.MaxValues / 3
+
 type valuesFile struct {
 	name string
 	tree *values.Tree
@@ -30,8 +33,8 @@ func (r *Resolution) finish() error {
 		var err error
 		c.files, err = c.valuesFiles(r.catalog)
 		problems.Merge(err)
-		if size += c.size(); size > document.MaxValues {
-			return problem.New(c.Source.Position(""), fmt.Sprintf("with this component the recipe has more than %d values", document.MaxValues), "use smaller values files, or fewer aliases")
+		if size += c.size(); size > maxValues {
+			return problem.New(c.Source.Position(""), fmt.Sprintf("with this component the recipe has more than %d values", maxValues), "use smaller values files, or fewer aliases")
 		}
 		r.computeValues(c)
 	}

@@ -3,6 +3,7 @@
 package values
 
 import (
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"github.com/plumbline/plumbline/internal/document"
 	"github.com/plumbline/plumbline/internal/problem"
 )
+
+// maxHeight leaves room for the levels that a saved recipe adds above its values.
+const maxHeight = 100
 
 // A Tree is a value. A nil Tree is absent, and merges like an empty map.
 type Tree struct {
@@ -24,6 +28,8 @@ type Tree struct {
 	Line, Column int32
 	// Size counts the values of a tree that was read, aliases in full.
 	Size int
+
+	height int
 }
 
 // A Child is an entry or an item.
@@ -42,6 +48,9 @@ func Read(d document.Document) (*Tree, error) {
 	}
 	r := reader{file: d.File, shared: map[*document.Node]*Tree{}}
 	tree := r.convert(d.Root)
+	if tree.height > maxHeight {
+		r.problems.Add(d.Position(""), fmt.Sprintf("the values are nested more than %d deep", maxHeight), "flatten them")
+	}
 	return tree, r.problems.Err()
 }
 
@@ -67,7 +76,7 @@ func (r *reader) convert(n *document.Node) *Tree {
 	t.Children = make([]Child, len(n.Children))
 	for i := range n.Children {
 		t.Children[i] = Child{n.Children[i].Key, r.convert(&n.Children[i])}
-		t.Size += t.Children[i].Size
+		t.Size, t.height = t.Size+t.Children[i].Size, max(t.height, t.Children[i].height+1)
 	}
 	if n.Kind == document.Map {
 		slices.SortFunc(t.Children, func(a, b Child) int { return strings.Compare(a.Key, b.Key) })

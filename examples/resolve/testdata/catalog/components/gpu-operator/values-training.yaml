@@ -1,0 +1,4 @@
+# A training job takes whole GPUs.
+timeSlicing: null
+rdma:
+  enabled: true
