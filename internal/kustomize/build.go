@@ -2,10 +2,7 @@ package kustomize
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"path"
 	"regexp"
 	"strings"
 
@@ -111,6 +108,9 @@ func (p *Plan) object(built *resource.Resource) (object Object, err error) {
 
 var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
 
+// WithoutHash strips from a name what has the form of a generator's hash.
+func WithoutHash(name string) string { return hashSuffix.ReplaceAllString(name, "") }
+
 // unhashed strips a suffix that is the hash of the object, unless a resource
 // file spells that name out.
 func (p *Plan) unhashed(built *resource.Resource) string {
@@ -138,44 +138,6 @@ func (p *Plan) unhashed(built *resource.Resource) string {
 		return strings.TrimSuffix(name, suffix)
 	}
 	return name
-}
-
-// rehearsal converts every object to JSON, where a failure is an ordinary
-// error, and then stops the build before it follows name references.
-const rehearsal = `
-resources: [%q]
-patches:
-- {target: {name: .*}, patch: '[{"op": "test", "path": "/rehearsal", "value": null}]'}
-replicas: [{name: the end of the rehearsal}]
-`
-
-// Rehearse returns an error if the build could exit the process. For nearly all
-// roots it has nothing to do; the others cost a partial build.
-func (p *Plan) Rehearse(ctx context.Context) error {
-	if !p.needsRehearsal {
-		return nil
-	}
-	// The stage lies outside the tree's own directories, which move down a level.
-	disk := NewDisk()
-	for name, data := range p.disk.Files {
-		disk.Add(path.Join(mount[1:], name), data)
-	}
-	for dir := range maps.Keys(p.disk.dirs) {
-		disk.addDir(path.Join(mount[1:], dir))
-	}
-	for name, target := range p.disk.links {
-		disk.links[path.Join(mount[1:], name)] = path.Join(mount[1:], target)
-	}
-	stage := fmt.Sprintf(rehearsal, path.Join("..", mount[1:], p.Root.Dir))
-	if p.Root.Spec.Kind == types.ComponentKind {
-		stage = strings.Replace(stage, "resources", "components", 1)
-	}
-	disk.Add("stage/kustomization.yaml", []byte(stage))
-	_, err := Run(ctx, disk, "stage", p.allowOutside)
-	if err == nil || strings.HasPrefix(err.Error(), "resource with name the end of the rehearsal does not match") {
-		return nil
-	}
-	return p.failure(ctx, errors.New(strings.ReplaceAll(err.Error(), mount+mount, mount)))
 }
 
 // directoryNoise is what kustomize says on finding that a base is not a file.

@@ -102,12 +102,14 @@ func Setting(node *yaml.Node, keys ...string) *yaml.Node {
 	return node
 }
 
-// Objects returns the objects in documents, with each List replaced by its items.
+// Objects returns the objects in documents, in the order that kustomize takes
+// them: the items of each List come after the rest.
 func Objects(documents []*yaml.Node) []*yaml.Node {
 	var objects []*yaml.Node
-	for _, document := range documents {
+	for queue := slices.Clip(documents); len(queue) > 0; queue = queue[1:] {
+		document := queue[0]
 		if items := Get(document, "items"); items != nil && strings.HasSuffix(Value(document, "kind"), "List") {
-			objects = append(objects, Objects(Items(items))...)
+			queue = append(queue, Items(items)...)
 		} else if document.Kind == yaml.MappingNode && len(document.Content) > 0 {
 			objects = append(objects, document)
 		}

@@ -93,7 +93,7 @@ func (l *loader) operation(operation Operation, unparsed bool, at plumbline.Posi
 	if operation.Op == "test" {
 		return
 	}
-	target := pointerSteps(operation.Path)
+	target := PointerSteps(operation.Path)
 	l.risks.noteWrite(target)
 	if len(target) == 2 && isDataField(target[0]) && target[1] == "" {
 		l.risks.emptyDataKey = at
@@ -102,11 +102,12 @@ func (l *loader) operation(operation Operation, unparsed bool, at plumbline.Posi
 		l.risks.emptyKey = at
 	}
 	if operation.Op == "copy" || operation.Op == "move" {
-		l.current.copies = append(l.current.copies, copying{from: place{steps: pointerSteps(operation.From)}, to: []place{{steps: target}}, at: at})
+		l.current.copies = append(l.current.copies, copying{from: place{steps: PointerSteps(operation.From)}, to: []place{{steps: target}}, at: at})
 	}
 }
 
-func pointerSteps(pointer string) []string {
+// PointerSteps splits a JSON pointer, and unescapes each step.
+func PointerSteps(pointer string) []string {
 	steps := strings.Split(pointer, "/")[1:]
 	for i, step := range steps {
 		steps[i] = strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")

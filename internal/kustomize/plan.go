@@ -40,6 +40,9 @@ type Layer struct {
 	Generators, Transformers, Validators []Plugin
 }
 
+// BaseName is the name that kustomize sees for the layer's directory.
+func (layer *Layer) BaseName() string { return path.Base(path.Join(mount, layer.Dir)) }
+
 // A Resource is a file of objects, or else a base.
 type Resource struct {
 	File string

@@ -74,7 +74,7 @@ func (l *loader) targets(replacement types.Replacement, at plumbline.Position) {
 		}
 		for _, fieldPath := range TargetPaths(target) {
 			steps := FieldSteps(fieldPath)
-			if target.Options != nil && target.Options.Create && createsForever(steps) {
+			if target.Options != nil && target.Options.Create && CreatesForever(steps) {
 				l.problems.Add(at, "kustomize would add list items for ever, since those it creates do not match "+problem.Quote(fieldPath),
 					"select the item by its plain value, or turn create off")
 			}
@@ -89,10 +89,10 @@ func (l *loader) targets(replacement types.Replacement, at plumbline.Position) {
 	}
 }
 
-// createsForever reports whether a [key=pattern] step would fail to find the
+// CreatesForever reports whether a [key=pattern] step would fail to find the
 // item that it has just created, which makes kustomize recurse without end.
 // Later steps come first, so that the trial of each is known to finish.
-func createsForever(steps []string) (forever bool) {
+func CreatesForever(steps []string) (forever bool) {
 	defer func() {
 		if recover() != nil {
 			forever = false // and the build will panic in the same way

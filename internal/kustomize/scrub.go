@@ -57,7 +57,7 @@ func (s *secrets) addPatch(text *Text, targeted bool) {
 			s.addData(document)
 		}
 		for _, operation := range Items(document) {
-			if steps := pointerSteps(Value(operation, "path")); len(steps) == 0 || steps[0] == "data" || steps[0] == "stringData" {
+			if steps := PointerSteps(Value(operation, "path")); len(steps) == 0 || steps[0] == "data" || steps[0] == "stringData" {
 				s.addScalars(Get(operation, "value"))
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path"
 	"strings"
 	"sync"
@@ -23,7 +24,13 @@ type Tree struct {
 	fsys         fs.FS
 	replaced     map[string][]byte
 	allowOutside bool
+	// dirs holds the directories that the replacement files imply.
+	dirs map[string]bool
+	*cache
+}
 
+// A cache remembers what the file system has answered.
+type cache struct {
 	mu      sync.Mutex
 	entries map[string]entry
 	content map[string][]byte
@@ -54,19 +61,22 @@ type linkFS interface {
 // NewTree lays files over fsys; a nil value removes the file. With
 // allowOutside, a kustomization may load files from anywhere in the tree.
 func NewTree(fsys fs.FS, files map[string][]byte, allowOutside bool) *Tree {
-	tree := &Tree{
-		fsys: fsys, replaced: files, allowOutside: allowOutside,
-		entries: map[string]entry{".": {kind: directory}}, content: map[string][]byte{},
-	}
-	for name, data := range files {
-		if data == nil {
-			continue
+	bare := Tree{fsys: fsys, allowOutside: allowOutside, cache: &cache{entries: map[string]entry{}, content: map[string][]byte{}}}
+	return bare.With(files)
+}
+
+// With lays more files over the tree. The two trees share what they have read.
+func (t *Tree) With(files map[string][]byte) *Tree {
+	tree := *t
+	tree.replaced, tree.dirs = map[string][]byte{}, map[string]bool{".": true}
+	maps.Copy(tree.replaced, t.replaced)
+	maps.Copy(tree.replaced, files)
+	for name, data := range tree.replaced {
+		for dir := path.Dir(name); data != nil && !tree.dirs[dir]; dir = path.Dir(dir) {
+			tree.dirs[dir] = true
 		}
-		for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
-			tree.entries[dir] = entry{kind: directory}
-		}
 	}
-	return tree
+	return &tree
 }
 
 func (t *Tree) entry(name string) entry {
@@ -75,6 +85,9 @@ func (t *Tree) entry(name string) entry {
 			return entry{}
 		}
 		return entry{kind: regular}
+	}
+	if t.dirs[name] {
+		return entry{kind: directory}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

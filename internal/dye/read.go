@@ -1,0 +1,220 @@
+package dye
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/plumbline/plumbline/internal/kustomize"
+)
+
+// A listing gathers the fields of one object of the plain build.
+type listing struct {
+	*reader
+	fields []Field
+}
+
+// walk goes down the plain and the marked object together.
+func (l *listing) walk(plain any, pointer string, at cursor) {
+	switch plain := plain.(type) {
+	case map[string]any:
+		opened := l.open(at)
+		if len(opened.ops) > 0 && opened.ops[0].sealed {
+			l.walkSealed(plain, pointer, opened)
+			return
+		}
+		for _, key := range sortedKeys(plain) {
+			l.walk(plain[key], pointer+"/"+escapeStep(key), l.field(opened, key))
+		}
+	case []any:
+		if at.node == nil || at.node.Kind != yaml.SequenceNode || len(at.node.Content) != len(plain) {
+			l.fields = appendUnknown(l.fields, plain, pointer, Untraced)
+			return
+		}
+		for i, item := range plain {
+			l.walk(item, pointer+"/"+strconv.Itoa(i), l.item(at, i))
+		}
+	default:
+		l.add(plain, pointer, l.final(at, spell(plain)), at.secret)
+	}
+}
+
+func sortedKeys(of map[string]any) []string {
+	keys := slices.AppendSeq(make([]string, 0, len(of)), maps.Keys(of))
+	slices.Sort(keys)
+	return keys
+}
+
+// walkSealed goes down a map that no entry can reach, and its source.
+func (l *listing) walkSealed(plain any, pointer string, at *frame) {
+	whole := at.ops[0].event
+	if len(at.node.Content) != 2 {
+		l.fields = appendUnknown(l.fields, plain, pointer, Untraced)
+		return
+	}
+	var walk func(plain any, pointer string, source *yaml.Node)
+	walk = func(plain any, pointer string, source *yaml.Node) {
+		switch plain := plain.(type) {
+		case map[string]any:
+			var entries fields
+			if source != nil && source.Kind == yaml.MappingNode {
+				entries = fieldsOf(flatten(source, false))
+			}
+			for _, key := range sortedKeys(plain) {
+				walk(plain[key], pointer+"/"+escapeStep(key), kustomize.Follow(entries.get(key)))
+			}
+		case []any:
+			for i, item := range plain {
+				walk(item, pointer+"/"+strconv.Itoa(i), kustomize.Item(source, i))
+			}
+		default:
+			v := whole.literal(source)
+			if at.arrival != nil {
+				v = v.carriedBy(carriageOf(at.arrival, false))
+			}
+			l.add(plain, pointer, checked(v, v.text(), spell(plain)), false)
+		}
+	}
+	walk(plain, pointer, whole.node)
+}
+
+// final returns the history of a scalar, with a fault unless it gives the text
+// that the plain build has.
+func (r *reader) final(at cursor, wanted string) value {
+	if at.node == nil || at.node.Kind != yaml.ScalarNode || at.holder == nil {
+		return value{fault: Untraced}
+	}
+	v, explained := r.named(at)
+	switch {
+	case v.fault != "":
+		return v
+	case !explained && len(r.vars) == 0:
+		return value{fault: Untraced}
+	case !explained:
+		v = r.expanded(v, wanted)
+	case v.reworked:
+		return r.checkedLoosely(v, wanted)
+	}
+	return checked(v, r.unmark(v.text()), wanted)
+}
+
+func checked(v value, text, wanted string) value {
+	if v.shape != scalarShape || !equivalent(text, wanted) && !sameLines(text, wanted) {
+		v.fault = Untraced
+	}
+	return v
+}
+
+// sameLines allows for the line ends that kustomize adds and drops when it
+// writes a folded or indented block scalar and reads it again.
+func sameLines(text, wanted string) bool {
+	return strings.Contains(text, "\n") && strings.ReplaceAll(text, "\n", "") == strings.ReplaceAll(wanted, "\n", "")
+}
+
+// checkedLoosely compares embedded JSON or YAML, which holds twins of its own.
+func (r *reader) checkedLoosely(v value, wanted string) value {
+	var marked, plain any
+	if yaml.Unmarshal([]byte(v.text()), &marked) != nil || yaml.Unmarshal([]byte(wanted), &plain) != nil || !r.covers(marked, plain) {
+		v.fault = Untraced
+	}
+	return v
+}
+
+func (r *reader) covers(marked, plain any) bool {
+	switch plain := plain.(type) {
+	case map[string]any:
+		other, ok := marked.(map[string]any)
+		for key, item := range plain {
+			ok = ok && r.covers(other[key], item)
+		}
+		return ok
+	case []any:
+		other, ok := marked.([]any)
+		return ok && slices.EqualFunc(other, plain, r.covers)
+	}
+	return equivalent(r.unmark(spell(marked)), spell(plain))
+}
+
+func (l *listing) add(plain any, pointer string, v value, secret bool) {
+	field := Field{Pointer: pointer, Value: plain, Reason: v.fault, Hashed: v.hashed, Secret: secret}
+	for _, piece := range v.applied() {
+		field.Secret = field.Secret || piece.secret
+		if v.fault == "" {
+			// A source that has been cut in two, or used twice, is listed at its last use.
+			field.Sources = slices.DeleteFunc(field.Sources, func(other Source) bool { return other.File == piece.source.File && other.Point == piece.source.Point })
+			field.Sources = append(field.Sources, *piece.source)
+		}
+	}
+	if field.Reason == "" && field.Sources == nil {
+		field.Reason = Untraced
+	}
+	l.fields = append(l.fields, field)
+}
+
+func appendUnknown(fields []Field, plain any, pointer string, reason Reason) []Field {
+	switch plain := plain.(type) {
+	case map[string]any:
+		for _, key := range sortedKeys(plain) {
+			fields = appendUnknown(fields, plain[key], pointer+"/"+escapeStep(key), reason)
+		}
+	case []any:
+		for i, item := range plain {
+			fields = appendUnknown(fields, item, pointer+"/"+strconv.Itoa(i), reason)
+		}
+	default:
+		fields = append(fields, Field{Pointer: pointer, Value: plain, Reason: reason})
+	}
+	return fields
+}
+
+// spell writes a decoded scalar. All numbers go through float64, as they do in
+// a JSON patch, unless they are written out in full.
+func spell(scalar any) string {
+	switch scalar := scalar.(type) {
+	case string:
+		return scalar
+	case nil:
+		return ""
+	case bool:
+		return strconv.FormatBool(scalar)
+	case int:
+		return spell(float64(scalar))
+	case int64:
+		return spell(float64(scalar))
+	case uint64:
+		return spell(float64(scalar))
+	case float64:
+		return strconv.FormatFloat(scalar, 'f', -1, 64)
+	case time.Time:
+		return scalar.Format(time.RFC3339Nano)
+	}
+	return ""
+}
+
+// buildMetadata returns, by pointer, the fields that the root has kustomize add
+// last of all. The marked build does without them.
+func buildMetadata(root *kustomize.Layer) map[string]Source {
+	sources := map[string]Source{}
+	for i, option := range root.Spec.BuildMetadata {
+		var path []string
+		switch option {
+		case types.OriginAnnotations:
+			path = []string{"metadata", "annotations", "config.kubernetes.io/origin"}
+		case types.TransformerAnnotations:
+			path = []string{"metadata", "annotations", "alpha.config.kubernetes.io/transformations"}
+		case types.ManagedByLabelOption:
+			path = []string{"metadata", "labels", konfig.ManagedbyLabelKey}
+		}
+		if node := root.Entry(i, "buildMetadata"); node != nil && path != nil {
+			place := Place{File: root.File, Point: Point{node.Line, node.Column}}
+			sources[pointer(path)] = Source{Place: place, Form: Implied, Text: option, Mechanism: BuildMetadata, Layer: root.File}
+		}
+	}
+	return sources
+}

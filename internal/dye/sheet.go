@@ -1,0 +1,226 @@
+package dye
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/plumbline/plumbline/internal/document"
+)
+
+// A sheet is a text that nodes were parsed from: a file, or a string in another sheet.
+type sheet struct {
+	file string
+	data []byte
+	// outer and host are set for a string. Its first skipped bytes were trimmed
+	// off before it was parsed.
+	outer   *sheet
+	host    *yaml.Node
+	skipped int
+
+	// These are filled in when first needed.
+	lines   []string
+	anchors []anchor
+}
+
+// An anchor pairs a visible character of a string with its place in the outer sheet.
+type anchor struct{ inner, outer Point }
+
+func (s *sheet) within(host *yaml.Node, skipped int) *sheet {
+	return &sheet{file: s.file, outer: s, host: host, skipped: skipped}
+}
+
+func (s *sheet) place(node *yaml.Node) (Place, bool) {
+	if node == nil {
+		return Place{}, false
+	}
+	place := Place{File: s.file, Point: Point{node.Line, node.Column}}
+	if s.outer == nil {
+		return place, true
+	}
+	for inner := s; inner.outer != nil; inner, node = inner.outer, inner.host {
+		if inner.host == nil {
+			return Place{}, false
+		}
+		point := inner.untrimmed(Point{node.Line, node.Column})
+		if inner == s {
+			place.Point = point
+		}
+		place.Nesting = append(place.Nesting, point)
+		var ok bool
+		if place.Point, ok = inner.outward(place.Point); !ok {
+			return Place{}, false
+		}
+	}
+	place.Nesting = append(place.Nesting, Point{node.Line, node.Column})
+	slices.Reverse(place.Nesting)
+	return place, true
+}
+
+func (s *sheet) untrimmed(point Point) Point {
+	skipped := splitLines(s.host.Value[:min(s.skipped, len(s.host.Value))])
+	if point.Line == 1 {
+		point.Column += utf8.RuneCountInString(skipped[len(skipped)-1])
+	}
+	point.Line += len(skipped) - 1
+	return point
+}
+
+// outward maps a point in a string's value to the text that spells the string.
+func (s *sheet) outward(point Point) (Point, bool) {
+	if s.anchors == nil {
+		s.anchors = s.align()
+	}
+	i, exact := slices.BinarySearchFunc(s.anchors, point, func(a anchor, p Point) int {
+		if a.inner.Line != p.Line {
+			return a.inner.Line - p.Line
+		}
+		return a.inner.Column - p.Column
+	})
+	switch {
+	case exact:
+		return s.anchors[i].outer, true
+	case i == 0:
+		return Point{}, false
+	}
+	// An implicit null stands just after its colon or dash.
+	before := s.anchors[i-1].outer
+	return Point{before.Line, before.Column + 1}, true
+}
+
+// align pairs the visible characters of a string with those that spell it.
+// Folding and indentation change only white space, so the two run in step.
+func (s *sheet) align() []anchor {
+	anchors := []anchor{}
+	spelling := newSpelling(s.outer.split(), s.host)
+	for row, line := range s.split() {
+		for column, wanted := range []rune(line) {
+			if unicode.IsSpace(wanted) {
+				continue
+			}
+			got, at := spelling.nextVisible()
+			if got != wanted {
+				return []anchor{}
+			}
+			anchors = append(anchors, anchor{Point{row + 1, column + 1}, at})
+		}
+	}
+	return anchors
+}
+
+func (s *sheet) split() []string {
+	if s.lines == nil && s.outer != nil {
+		s.lines = splitLines(s.host.Value)
+	} else if s.lines == nil {
+		text, _, _ := document.Text(s.file, s.data) // the file has been read before
+		s.lines = splitLines(string(text))
+	}
+	return s.lines
+}
+
+// splitLines ends lines where the YAML parser does.
+func splitLines(text string) []string {
+	if strings.ContainsAny(text, "\r\u0085\u2028\u2029") {
+		text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(text)
+	}
+	return strings.Split(text, "\n")
+}
+
+// A spelling reads the characters of a YAML string from the text of its file.
+type spelling struct {
+	lines []string
+	rest  string // of the current line
+	at    Point
+	style yaml.Style
+}
+
+func newSpelling(lines []string, node *yaml.Node) *spelling {
+	s := &spelling{lines: lines, at: Point{Line: node.Line - 1}}
+	s.nextLine()
+	for s.at.Column < node.Column && s.rest != "" {
+		s.take()
+	}
+	// An anchor, a tag and comments may come before the string itself.
+	for s.skipSpace() && strings.ContainsRune("&!#", rune(s.rest[0])) {
+		for comment := s.rest[0] == '#'; s.rest != "" && (comment || s.rest[0] > ' '); {
+			s.take()
+		}
+	}
+	s.style = node.Style &^ yaml.TaggedStyle
+	if s.style == yaml.LiteralStyle || s.style == yaml.FoldedStyle {
+		s.nextLine()
+	} else if s.style != 0 {
+		s.take()
+	}
+	return s
+}
+
+func (s *spelling) nextLine() bool {
+	s.rest = ""
+	if s.at.Line < 0 || s.at.Line >= len(s.lines) {
+		return false
+	}
+	s.rest, s.at = s.lines[s.at.Line], Point{s.at.Line + 1, 1}
+	return true
+}
+
+func (s *spelling) take() rune {
+	r, size := utf8.DecodeRuneInString(s.rest)
+	s.rest = s.rest[size:]
+	s.at.Column++
+	return r
+}
+
+func (s *spelling) skipSpace() bool {
+	for {
+		if r, _ := utf8.DecodeRuneInString(s.rest); unicode.IsSpace(r) {
+			s.take()
+		} else if s.rest != "" {
+			return true
+		} else if !s.nextLine() {
+			return false
+		}
+	}
+}
+
+// nextVisible returns the next character that is not white space, or -1.
+func (s *spelling) nextVisible() (rune, Point) {
+	for s.skipSpace() {
+		at := s.at
+		r := s.take()
+		if r == '\'' && s.style == yaml.SingleQuotedStyle {
+			s.take()
+		} else if r == '\\' && s.style == yaml.DoubleQuotedStyle {
+			r = s.escape()
+		}
+		if !unicode.IsSpace(r) {
+			return r, at
+		}
+	}
+	return -1, s.at
+}
+
+func (s *spelling) escape() rune {
+	if s.rest == "" {
+		return ' '
+	}
+	letter := s.take()
+	if i := strings.IndexRune("0abe", letter); i >= 0 {
+		return rune("\x00\a\b\x1b"[i])
+	}
+	if strings.ContainsRune("tnvfrN_LP", letter) {
+		return ' '
+	}
+	i := strings.IndexRune("xuU", letter)
+	if i < 0 {
+		return letter
+	}
+	digits := min(2<<i, len(s.rest))
+	code, _ := strconv.ParseUint(s.rest[:digits], 16, 31) // the parser has accepted it
+	s.rest, s.at.Column = s.rest[digits:], s.at.Column+digits
+	return rune(code)
+}
