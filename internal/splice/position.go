@@ -9,38 +9,22 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// At returns the scalar written at a line and column, counted from 1 and in
-// characters. A position inside a string that holds YAML gives the scalar there.
+// At returns the innermost node that starts at a line and column, as the YAML
+// parser counts them, or nil.
 func (f *File) At(line, column int) *Node {
-	if line < 1 || line >= len(f.lines) {
-		return nil
-	}
-	offset := f.lines[line-1]
-	for ; column > 1 && offset < len(f.text); column-- {
-		_, size := utf8.DecodeRuneInString(f.text[offset:])
-		offset += size
-	}
-	return f.leafAt(offset)
-}
-
-func (f *File) leafAt(offset int) *Node {
-	var n *Node
-	for nodes := f.Documents; len(nodes) > 0; nodes = n.Children {
-		i := sort.Search(len(nodes), func(i int) bool { return nodes[i].entry > offset })
+	var found *Node
+	for nodes := f.Documents; ; {
+		i := sort.Search(len(nodes), func(i int) bool {
+			return nodes[i].source.Line > line || nodes[i].source.Line == line && nodes[i].source.Column > column
+		})
 		if i == 0 {
-			return nil
+			return found
 		}
-		n = nodes[i-1]
-	}
-	if n == nil || n.Kind != Scalar || offset < n.start || offset > n.end {
-		return nil
-	}
-	if offset > n.body {
-		if inner, err := n.Embedded(); err == nil && len(inner.Documents) > 0 && inner.Documents[0].Kind != Scalar {
-			return inner.leafAt(sort.SearchInts(n.offsets(), offset))
+		n := nodes[i-1]
+		if nodes = n.Children; n.source.Line == line && n.source.Column == column {
+			found = n
 		}
 	}
-	return n
 }
 
 // Lines returns the first and last line of the node's entry in the outermost

@@ -96,6 +96,7 @@ func TestEdits(t *testing.T) {
 	check("a block that cannot hold it", "a: | # c\n  x\nb: 1\n", "a: \" x\" # c\nb: 1\n", set("0/a", " x"))
 	check("wrapping stays", "a: >-\n  one two\n  three\nb: one\n  two\n", "a: >-\n  one 2\n  three\nb: one\n  too\n",
 		set("0/a", "one 2 three"), set("0/b", "one too"))
+	check("escapes stay", "a: \"\\u00e9\\\\ \\x41\n  b\"\n", "a: \"\\u00e9\\\\ \\x41\n  c\"\n", set("0/a", "é\\ A c"))
 	check("a folded block takes lines", "a: >\n  x\n", "a: >\n  y\n\n  z\n", set("0/a", "y\nz\n"))
 	check("an inline patch", "p: |-\r\n  # c\r\n  - op: add\r\n    value: 1 # d\r\n", "p: |-\r\n  # c\r\n  - op: add\r\n    value: 2 # d\r\n  - op: x\r\n",
 		set("0/p/!/0/value", int64(2)), insert("0/p/!", 1, object{"op": "x"}))
@@ -146,19 +147,15 @@ func TestImpossibleEdits(t *testing.T) {
 	}
 }
 
-func TestAtFindsScalarsInsideStrings(t *testing.T) {
-	file := parse(t, "é: &a x\np: |-\n  - value: 7\nq: \"k: \\\"\\u00e9\\\"\\nl: m\"\n")
-	for _, test := range []struct {
-		line, column int
-		want         string
-	}{{1, 4, "x"}, {1, 7, "x"}, {3, 12, "7"}, {2, 4, "- value: 7"}, {4, 8, "é"}, {4, 23, "m"}, {1, 1, ""}, {9, 1, ""}} {
-		n := file.At(test.line, test.column)
-		if n.String() != test.want {
-			t.Errorf("At(%d, %d) = %q, want %q", test.line, test.column, n, test.want)
-		}
+func TestPositions(t *testing.T) {
+	file := parse(t, "é: &a x\np: |-\n  - a\n  - value: 7\nq: \"k: \\\"\\u00e9\\\"\"\n")
+	if got := file.At(1, 4); got.String() != "x" || file.At(1, 1) != file.Documents[0] || file.At(1, 5) != nil {
+		t.Errorf("At(1, 4) = %q, At(1, 1) = %v, At(1, 5) = %v", got, file.At(1, 1), file.At(1, 5))
 	}
-	if first, last := file.At(3, 12).Lines(); first != 3 || last != 3 {
-		t.Errorf("Lines = %d, %d, want 3, 3", first, last)
+	for path, want := range map[string][2]int{"0/p": {2, 4}, "0/p/!/1/value": {4, 4}} {
+		if first, last := find(t, file, path).Lines(); [2]int{first, last} != want {
+			t.Errorf("%s is on lines %d to %d, want %v", path, first, last, want)
+		}
 	}
 }
 

@@ -1,0 +1,84 @@
+package attribution
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/writeback/route"
+	"github.com/plumbline/plumbline/internal/writeback/secrecy"
+	"github.com/plumbline/plumbline/internal/writeback/unified"
+)
+
+// An Edit creates, rewrites or deletes one file.
+type Edit struct {
+	// File is a slash-separated path from the top of the tree, with links resolved.
+	File string `json:"file"`
+	// Digest is that of the file that the edit starts from, as [Digest] gives it.
+	// It is empty for a new file. Do not apply an edit to any other content.
+	Digest string `json:"digest,omitempty"`
+	// Content is the whole file afterwards, unless Delete is set.
+	Content []byte `json:"content,omitempty"`
+	Delete  bool   `json:"delete,omitempty"`
+	// Diff is the edit as a unified diff for git apply, with paths that start a/
+	// and b/. Like the file, it need not be UTF-8.
+	Diff []byte `json:"diff"`
+	// Secret is set if Diff shows a Secret's data, be it only as context. Content
+	// may hold some even if it is not.
+	Secret bool `json:"secret,omitempty"`
+}
+
+// Digest returns "sha256:" and the hash of a file's bytes in hexadecimal.
+func Digest(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
+
+// Diff returns the diffs of all the edits, which may show a Secret's data: see [Edit.Secret].
+func (p Proposal) Diff() string {
+	var out strings.Builder
+	for _, edit := range p.Edits {
+		out.Write(edit.Diff)
+	}
+	return out.String()
+}
+
+// Files returns the edits in the form of [Options.Files], so that you can look at
+// the edited tree without writing it.
+func (p Proposal) Files() map[string][]byte {
+	files := make(map[string][]byte, len(p.Edits))
+	for _, edit := range p.Edits {
+		if files[edit.File] = nil; !edit.Delete {
+			files[edit.File] = append([]byte{}, edit.Content...)
+		}
+	}
+	return files
+}
+
+func editsOf(ctx context.Context, fsys fs.FS, request route.Request, result route.Result) []Edit {
+	var edits []Edit
+	build := request.Before.Trace(ctx, request.Root)
+	for _, name := range slices.Sorted(maps.Keys(result.Files)) {
+		before, missing := request.Before.ReadFile(name)
+		after := result.Files[name]
+		file := unified.File{Path: name, Before: string(before), After: string(after), Created: missing != nil, Deleted: after == nil}
+		edit := Edit{File: name, Content: bytes.Clone(after), Delete: file.Deleted}
+		if !file.Created {
+			edit.Digest = Digest(before)
+		}
+		if file.Deleted {
+			if info, err := fs.Stat(fsys, name); err == nil {
+				file.Mode = info.Mode()
+			}
+		}
+		edit.Diff = []byte(file.Diff())
+		edit.Secret = slices.ContainsFunc(result.Steps, func(step route.Step) bool { return slices.Contains(step.Secret, name) }) ||
+			secrecy.Shows(file, build.Plan, build.Traced)
+		if len(edit.Diff) > 0 {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}

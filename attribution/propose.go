@@ -1,0 +1,105 @@
+package attribution
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+	"github.com/plumbline/plumbline/internal/writeback/route"
+	"github.com/plumbline/plumbline/internal/writeback/wish"
+)
+
+// ProposeOptions adjust [Propose]. With the zero value no other root may change.
+type ProposeOptions struct {
+	// Files and AllowOutsideRoot are as in [Options]. Edits start from Files.
+	Files            map[string][]byte `json:"files,omitempty"`
+	AllowOutsideRoot bool              `json:"allowOutsideRoot,omitempty"`
+	// Exclude and AllowDownstream are as in [VerifyOptions].
+	Exclude         []string `json:"exclude,omitempty"`
+	AllowDownstream bool     `json:"allowDownstream,omitempty"`
+	// NoOverrides refuses a wish whose source cannot be edited, where otherwise the
+	// root would get an entry, patch or replacement that overrides the source.
+	NoOverrides bool `json:"noOverrides,omitempty"`
+}
+
+// A Proposal is a set of edits that builds have confirmed. Apply all or none.
+type Proposal struct {
+	// Edits are sorted by file. There are none if the tree is in sync.
+	Edits []Edit `json:"edits"`
+	// Steps say how each difference was dealt with.
+	Steps []Step `json:"steps"`
+	// Roots were built before and after the edits. The named one is first.
+	Roots []string `json:"roots"`
+}
+
+// A Step is one part of a proposal: a field changed, or an object added or deleted.
+type Step struct {
+	ID ObjectID `json:"id"`
+	// Path is an RFC 6901 pointer, and is empty for a whole object.
+	Path string `json:"path,omitempty"`
+	// Position is the file that is edited, with the line if the text was there before.
+	Position plumbline.Position `json:"position,omitzero"`
+	Reason   Reason             `json:"reason"`
+	Message  string             `json:"message"`
+}
+
+// The reasons of a [Step].
+const (
+	// ReasonSourceEdited means that the field is edited where it is written.
+	ReasonSourceEdited Reason = "source-edited"
+	// ReasonOverridden means that the root overrides the source, because editing it
+	// would change something else, or would not give the value.
+	ReasonOverridden Reason = "overridden"
+	// ReasonCreated means that the object is new.
+	ReasonCreated Reason = "created"
+	// ReasonDeleted means that the object's document or generator is removed.
+	ReasonDeleted Reason = "deleted"
+)
+
+// Propose returns the edits that make a root render the wishes and change nothing
+// else, in that root or any other. It writes nothing.
+//
+// A value is edited at its last source, and only its own bytes change. If that
+// would move something else, the root gets the narrowest override that works: an
+// images or replicas entry, a patch, or a replacement. The result has passed the
+// checks of [Verify]. The order of the wishes does not matter.
+//
+// If any wish cannot be met the error is a *[RefusalError]. It is a
+// *[plumbline.InputError] if wishes are malformed, contradict each other or set a
+// field of an absent object, or if the root does not build.
+func Propose(ctx context.Context, fsys fs.FS, root string, wishes []Wish, options ProposeOptions) (Proposal, error) {
+	var problems problem.List
+	checked, err := checkWishes(wishes)
+	problems.Merge(err)
+	request := route.Request{NoOverrides: options.NoOverrides, Case: proof.Case{
+		Before:  openTree(&problems, fsys, Options{Files: options.Files, AllowOutsideRoot: options.AllowOutsideRoot}),
+		Exclude: checkDirs(&problems, "exclude", options.Exclude), AllowDownstream: options.AllowDownstream,
+	}}
+	if err := problems.Err(); err != nil {
+		return Proposal{}, err
+	}
+	build := request.Before.Trace(ctx, root)
+	if build.Err != nil {
+		return Proposal{}, build.Err
+	}
+	request.Root = build.Plan.Root.Dir
+	var result route.Result
+	if request.Intents, result.Refusals, err = wish.Resolve(build.Objects, checked); err == nil && result.Refusals == nil {
+		result, err = route.Find(ctx, request)
+	}
+	switch {
+	case err != nil:
+		return Proposal{}, err
+	case result.Refusals != nil:
+		return Proposal{}, refusalError(request.Root, result.Refusals)
+	}
+	proposal := Proposal{Edits: editsOf(ctx, fsys, request, result), Roots: result.Roots}
+	for _, step := range result.Steps {
+		proposal.Steps = append(proposal.Steps, Step{
+			ID: ObjectID(step.ID), Path: step.Path.String(), Position: step.Position, Reason: Reason(step.Way), Message: step.Message,
+		})
+	}
+	return proposal, nil
+}

@@ -1,0 +1,88 @@
+package attribution
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+)
+
+// The reasons why [Propose] and [Verify] refuse.
+const (
+	// ReasonNotAchieved means that an object is not rendered as intended, as when
+	// an overlay overrides the edit.
+	ReasonNotAchieved Reason = "not-achieved"
+	// ReasonSideEffect means that something changes that nothing asked for.
+	ReasonSideEffect Reason = "side-effect"
+	// ReasonBuildFails means that a root builds before the edit and not after.
+	ReasonBuildFails Reason = "build-fails"
+	// ReasonUnverifiable means that a root that may read an edited file does not
+	// build even before the edit.
+	ReasonUnverifiable Reason = "unverifiable"
+	// ReasonEncrypted means that the edit belongs in a document that SOPS encrypted.
+	ReasonEncrypted Reason = "encrypted"
+	// ReasonIdentityChange means that a wish changes a group, kind, namespace or name.
+	ReasonIdentityChange Reason = "identity-change"
+	// ReasonNotRendered means that the difference between two live objects is in
+	// an object or list item that does not come from the root.
+	ReasonNotRendered Reason = "not-rendered"
+	// ReasonNoRoute means that there was no edit to try.
+	ReasonNoRoute Reason = "no-route"
+)
+
+// A Refusal is one reason why a batch cannot be accepted. It never holds a Secret's data.
+type Refusal struct {
+	Reason Reason `json:"reason"`
+	// Root is the root in which it shows, which may not be the one that was named.
+	Root string `json:"root"`
+	// ID and Path, an RFC 6901 pointer, name the object and field, if it concerns one.
+	ID   ObjectID `json:"id,omitzero"`
+	Path string   `json:"path,omitempty"`
+	// Position is the source that decides the field, or else the file at fault.
+	Position plumbline.Position `json:"position,omitzero"`
+	Message  string             `json:"message"`
+	Remedy   string             `json:"remedy,omitempty"`
+}
+
+// String returns the position, root, object, field, message and remedy on one line.
+func (r Refusal) String() string {
+	text := "root " + problem.Quote(r.Root)
+	if at := r.Position.String(); at != "" {
+		text = at + ": " + text
+	}
+	if r.ID != (ObjectID{}) {
+		text += ": " + strings.TrimSuffix(r.ID.String()+":"+r.Path, ":")
+	}
+	return text + ": " + strings.TrimSuffix(r.Message+"; "+r.Remedy, "; ")
+}
+
+// A RefusalError turns down a whole batch: none of it should be applied.
+type RefusalError struct {
+	// Refusals is never empty, and stops at a thousand.
+	Refusals []Refusal `json:"refusals"`
+}
+
+// Error returns the refusals, one to a line.
+func (e *RefusalError) Error() string {
+	lines := make([]string, len(e.Refusals))
+	for i, refusal := range e.Refusals {
+		lines[i] = refusal.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+const maxRefusals = 1000
+
+func refusalError(root string, findings []proof.Finding) error {
+	refusals := make([]Refusal, min(len(findings), maxRefusals))
+	for i := range refusals {
+		f := findings[i]
+		refusals[i] = Refusal{
+			Reason: Reason(f.Reason), Root: cmp.Or(f.Root, root), ID: ObjectID(f.ID), Path: f.Path.String(),
+			Position: f.Position, Message: f.Message, Remedy: f.Remedy,
+		}
+	}
+	return &RefusalError{Refusals: refusals}
+}

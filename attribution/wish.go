@@ -1,0 +1,193 @@
+package attribution
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/nearest"
+	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+	"github.com/plumbline/plumbline/internal/writeback/wish"
+)
+
+// An Action is a kind of [Wish].
+type Action string
+
+// The actions, with the fields of a [Wish] that each takes.
+const (
+	// ActionSet gives the field at Path of the object ID a Value, adding any maps
+	// above it that are missing.
+	ActionSet Action = "set"
+	// ActionUnset removes the map key at Path of the object ID. To remove an item,
+	// set its list: an index would name another item the second time.
+	ActionUnset Action = "unset"
+	// ActionPut makes the root render Object, whether it is new or not.
+	ActionPut Action = "put"
+	// ActionDelete makes the root stop rendering the object ID.
+	ActionDelete Action = "delete"
+)
+
+// A Wish says how an object should be rendered. Names, namespaces and paths are
+// as rendered, except that a generated object's name may have any hash or none.
+// To be deleted, it must have its present hash or none.
+type Wish struct {
+	Action Action   `json:"action"`
+	ID     ObjectID `json:"id,omitzero"`
+	// Path is an RFC 6901 pointer, such as /spec/replicas. If it ends in /- the
+	// Value is added to a list, unless the list has it already.
+	Path string `json:"path,omitempty"`
+	// Value is anything that encoding/json can write. Nil is a null.
+	Value any `json:"value,omitempty"`
+	// Object may come straight from a cluster: its status and the metadata that a
+	// server sets are ignored.
+	Object *unstructured.Unstructured `json:"object,omitempty"`
+	// Before is optional, and is the live object that Object was made from. Only
+	// what differs between the two is then wished for, which keeps a server's
+	// defaults out of the tree.
+	Before *unstructured.Unstructured `json:"before,omitempty"`
+}
+
+// UnmarshalJSON reads whole numbers in Value as int64, so that none is rounded.
+func (w *Wish) UnmarshalJSON(data []byte) error {
+	type fields Wish
+	var read struct {
+		fields
+		Value json.RawMessage `json:"value"`
+	}
+	err := json.Unmarshal(data, &read)
+	if *w = Wish(read.fields); err != nil || read.Value == nil {
+		return err
+	}
+	return utiljson.Unmarshal(read.Value, &w.Value)
+}
+
+// ReadObjects reads what kubectl get prints, as YAML or JSON: one object, several
+// documents or a List. The name is for errors, which are a *[plumbline.InputError].
+func ReadObjects(name string, data []byte) ([]*unstructured.Unstructured, error) {
+	documents, err := document.Read(name, data, document.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var problems problem.List
+	var objects []*unstructured.Unstructured
+	for _, d := range document.Objects(documents) {
+		var own problem.List
+		objects = append(objects, &unstructured.Unstructured{Object: checkObject(&own, "", d.Root.Value())})
+		problems.Merge(d.Locate(own.Err()))
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return objects, nil
+}
+
+// ReadValue reads one YAML value for [Wish.Value], with the same errors as
+// [ReadObjects]. Empty text is a null.
+func ReadValue(name string, data []byte) (any, error) {
+	documents, err := document.Read(name, data, document.Options{})
+	switch {
+	case err != nil || len(documents) == 0:
+		return nil, err
+	case len(documents) > 1:
+		return nil, problem.New(documents[1].Position(""), "there is a second value", "give one, in quotes if it is text")
+	}
+	return documents[0].Root.Value(), nil
+}
+
+func checkWishes(wishes []Wish) ([]wish.Wish, error) {
+	var problems problem.List
+	checked := make([]wish.Wish, len(wishes))
+	for i, w := range wishes {
+		checked[i] = w.check(&problems, problem.Path("wishes").Index(i))
+	}
+	return checked, problems.Err()
+}
+
+func (w Wish) check(problems *problem.List, at problem.Path) wish.Wish {
+	checked := wish.Wish{At: at, Action: wish.Action(w.Action), ID: object.ID(w.ID)}
+	w.checkUnused(problems, at)
+	switch w.Action {
+	case ActionSet, ActionUnset:
+		checkID(problems, at.Key("id"), w.ID)
+		var ok bool
+		if checked.Path, ok = object.ParsePointer(w.Path); !ok || w.Path == "" || len(checked.Path) > document.MaxDepth {
+			problems.AddAt(at.Key("path"), problem.Quote(w.Path)+" is not a pointer to a field", "write it like /spec/replicas, with ~1 for / and ~0 for ~ in a key")
+		}
+		var err error
+		_, pathErr := object.Copy(w.Path)
+		if checked.Value, err = object.Copy(w.Value); err != nil || pathErr != nil {
+			problems.AddAt(at.Key("value"), errors.Join(err, pathErr).Error(), "give a value that JSON can hold")
+		}
+	case ActionPut:
+		w.checkPut(problems, &checked)
+	case ActionDelete:
+		checkID(problems, at.Key("id"), w.ID)
+	default:
+		problems.AddAt(at.Key("action"), "unknown action "+problem.Quote(string(w.Action)),
+			nearest.Remedy(w.Action, []Action{ActionSet, ActionUnset, ActionPut, ActionDelete}))
+	}
+	return checked
+}
+
+func (w Wish) checkUnused(problems *problem.List, at problem.Path) {
+	unused := func(field string, isSet bool) {
+		if isSet && w.Action != "" {
+			problems.AddAt(at.Key(field), "the action "+problem.Quote(string(w.Action))+" does not use this field", "leave it out")
+		}
+	}
+	unused("path", w.Path != "" && w.Action != ActionSet && w.Action != ActionUnset)
+	unused("value", w.Value != nil && w.Action != ActionSet)
+	unused("object", w.Object != nil && w.Action != ActionPut)
+	unused("before", w.Before != nil && w.Action != ActionPut)
+}
+
+func (w Wish) checkPut(problems *problem.List, checked *wish.Wish) {
+	if w.Object == nil {
+		problems.AddAt(checked.At.Key("object"), "there is no object", "give the object as it should be rendered")
+		return
+	}
+	checked.Object = checkObject(problems, checked.At.Key("object"), w.Object.Object)
+	if checked.ID = object.IDOf(checked.Object); w.ID != (ObjectID{}) && w.ID != ObjectID(checked.ID) {
+		problems.AddAt(checked.At.Key("id"), "this is not the ID of the object", "leave it out")
+	}
+	if w.Before == nil {
+		return
+	}
+	checked.Before = checkObject(problems, checked.At.Key("before"), w.Before.Object)
+	id, other := checked.ID.Key(), object.IDOf(checked.Before).Key()
+	if id.Name, other.Name = object.Stem(id.Name), object.Stem(other.Name); id != other {
+		problems.AddAt(checked.At.Key("before"), "this is another object than "+problem.Quote(checked.ID.String()), "give the same object as it was")
+	}
+}
+
+func checkID(problems *problem.List, at problem.Path, id ObjectID) {
+	if id.Kind == "" || id.Name == "" || strings.Contains(id.Group, "/") {
+		problems.AddAt(at, "this does not name an object", "give its kind and name, and its group without a version")
+	}
+}
+
+// checkObject returns a copy of a value that must be a Kubernetes object.
+func checkObject(problems *problem.List, at problem.Path, value any) map[string]any {
+	copied, err := object.Copy(value)
+	switch {
+	case err != nil:
+		problems.AddAt(at, err.Error(), "give an object that JSON can hold")
+	case object.Map(copied) == nil:
+		problems.AddAt(at, "this is not an object", "give a map with apiVersion, kind and metadata")
+	default:
+		for _, path := range []object.Path{{"apiVersion"}, {"kind"}, {"metadata", "name"}} {
+			if where := at; object.Text(copied, path...) == "" {
+				for _, key := range path {
+					where = where.Key(key)
+				}
+				problems.AddAt(where, "this is missing, or is not text", "every object needs apiVersion, kind and metadata.name")
+			}
+		}
+	}
+	return object.Map(copied)
+}

@@ -1,0 +1,151 @@
+// Command writeback turns wishes for rendered objects into edits of a kustomize tree.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/attribution"
+	"github.com/plumbline/plumbline/examples/cli"
+)
+
+const usage = `
+Usage: writeback [-C DIR] [-write] [-set KIND/NAME:POINTER=VALUE]... [-delete KIND/NAME]... [-before FILE] ROOT [OBJECTS]
+
+Prints the diff that makes the kustomization ROOT render what you ask for, and
+nothing else new in any root of the tree. Builds confirm it first.
+
+OBJECTS is a file of objects as they should be, such as the output of kubectl get
+-o yaml, or - for standard input. NAME is a rendered name; write KIND/NAMESPACE/NAME
+or KIND.GROUP/NAME if it is ambiguous. POINTER follows RFC 6901. VALUE is YAML, so
+text that looks like a number needs quotes.
+
+Exits 0 when done, 1 when the change is refused, and 2 on bad usage or input.
+
+Example:
+  writeback -C examples/writeback/testdata/shop -set Deployment/web:/spec/replicas=8 production`
+
+type settings struct {
+	dir, before               string
+	write, showSecrets        bool
+	sets, removals, deletions []string
+	options                   attribution.ProposeOptions
+}
+
+func main() { os.Exit(run(os.Args[1:], cli.Standard())) }
+
+func run(args []string, streams cli.Streams) int {
+	var s settings
+	rest, status, ok := streams.Parse(s.flags(), usage, args)
+	if !ok {
+		return status
+	}
+	if err := s.checkUsage(rest); err != nil {
+		return streams.Fail(cli.ExitBadInput, fmt.Errorf("%w; see writeback -h", err))
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	err := s.writeBack(ctx, streams, rest[0], rest[1:])
+	var refusal *attribution.RefusalError
+	switch {
+	case errors.As(err, &refusal), errors.Is(err, errChanged):
+		return streams.Fail(cli.ExitRefused, err)
+	case err != nil:
+		return streams.Fail(cli.ExitBadInput, err)
+	}
+	return cli.ExitDone
+}
+
+func (s *settings) flags() *flag.FlagSet {
+	flags := flag.NewFlagSet("writeback", flag.ContinueOnError)
+	repeated := func(list *[]string, name, usage string) {
+		flags.Func(name, usage, func(value string) error {
+			*list = append(*list, value)
+			return nil
+		})
+	}
+	flags.StringVar(&s.dir, "C", ".", "the `DIR` that holds the whole tree")
+	flags.BoolVar(&s.write, "write", false, "apply the diff")
+	repeated(&s.sets, "set", "set a field, as `KIND/NAME:POINTER=VALUE`")
+	repeated(&s.removals, "unset", "remove a map key, as `KIND/NAME:POINTER`")
+	repeated(&s.deletions, "delete", "delete the object `KIND/NAME`")
+	flags.StringVar(&s.before, "before", "", "a `FILE` of the live OBJECTS as they were: apply only what has changed since")
+	flags.BoolVar(&s.showSecrets, "show-secrets", false, "print the diff even if it shows a Secret's data")
+	flags.BoolVar(&s.options.NoOverrides, "no-overrides", false, "refuse rather than add an override to ROOT")
+	flags.BoolVar(&s.options.AllowDownstream, "allow-downstream", false, "let roots that include ROOT inherit the change")
+	flags.BoolVar(&s.options.AllowOutsideRoot, "allow-outside-root", false, "let a kustomization load files from anywhere in the tree")
+	repeated(&s.options.Exclude, "exclude", "do not check the roots in or below `DIR`")
+	return flags
+}
+
+func (s *settings) checkUsage(args []string) error {
+	switch {
+	case len(args) == 0 || len(args) > 2:
+		return errors.New("give one ROOT, and at most one file of OBJECTS")
+	case len(args) == 1 && s.before != "":
+		return errors.New("-before needs OBJECTS to compare with")
+	case len(args) == 1 && len(s.sets)+len(s.removals)+len(s.deletions) == 0:
+		return errors.New("nothing is asked for: give -set, -unset, -delete or OBJECTS")
+	case len(args) == 2 && args[1] == "-" && s.before == "-":
+		return errors.New("only one of -before and OBJECTS can be standard input")
+	}
+	return nil
+}
+
+func (s *settings) writeBack(ctx context.Context, streams cli.Streams, root string, objectFiles []string) error {
+	tree, err := openSnapshot(s.dir)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	var b batch
+	for _, name := range objectFiles {
+		if err := b.addObjects(streams, name, s.before); err != nil {
+			return err
+		}
+	}
+	if err := b.addFlags(ctx, tree, root, s); err != nil {
+		return err
+	}
+	proposal, err := attribution.Propose(ctx, tree, root, b.wishes, s.options)
+	if err != nil {
+		return b.inUsersTerms(err)
+	}
+	if s.write {
+		if err := tree.apply(proposal.Edits); err != nil {
+			return err
+		}
+	}
+	return s.print(streams, proposal)
+}
+
+// print shows all of the diff or none, since a part of it has not been verified.
+func (s *settings) print(streams cli.Streams, proposal attribution.Proposal) error {
+	if !s.showSecrets && slices.ContainsFunc(proposal.Edits, func(edit attribution.Edit) bool { return edit.Secret }) {
+		verb := "would change"
+		if s.write {
+			verb = "changed"
+		}
+		for _, edit := range proposal.Edits {
+			fmt.Fprintln(streams.Err, verb, cli.Printable(edit.File))
+		}
+		fmt.Fprintln(streams.Err, "the diff is withheld because it shows a Secret's data; -show-secrets prints it")
+		return nil
+	}
+	diff := proposal.Diff()
+	if cli.IsTerminal(streams.Out) {
+		lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(diff), "\n")
+		for i := range lines {
+			lines[i] = cli.Printable(lines[i])
+		}
+		diff = strings.Join(lines, "\n")
+	}
+	_, err := fmt.Fprint(streams.Out, diff)
+	return err
+}

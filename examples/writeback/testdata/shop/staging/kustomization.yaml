@@ -1,0 +1,7 @@
+namespace: staging
+resources:
+- ../base
+secretGenerator:
+- name: payments
+  literals:
+  - KEY=invented-key

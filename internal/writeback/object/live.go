@@ -1,0 +1,88 @@
+package object
+
+import (
+	"encoding/base64"
+	"maps"
+	"unicode/utf8"
+)
+
+// ServerPaths lists the parts of an object that a cluster writes.
+func ServerPaths() []Path {
+	paths := []Path{{"status"}}
+	for _, key := range []string{
+		"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
+		"deletionGracePeriodSeconds", "managedFields", "selfLink", "ownerReferences",
+	} {
+		paths = append(paths, Path{"metadata", key})
+	}
+	for _, key := range []string{
+		"kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation",
+	} {
+		paths = append(paths, Path{"metadata", "annotations", key})
+	}
+	return paths
+}
+
+// Authored returns an object from a cluster as its author would write it. What
+// the server sets is taken from the rendered object instead, which may be nil.
+func Authored(live, rendered map[string]any) map[string]any {
+	paths := ServerPaths()
+	for _, content := range []map[string]any{live, rendered} {
+		Path{}.Walk(content, func(path Path, value any) {
+			if value == nil && len(path) > 2 && path.Last() == "creationTimestamp" && Map(live, path.Parent().Parent()...) != nil {
+				paths = append(paths, path)
+			}
+		})
+	}
+	if rendered != nil {
+		paths = append(paths, Path{"metadata", "name"}, Path{"metadata", "namespace"})
+	}
+	for _, path := range paths {
+		if value, present := path.Get(rendered); present {
+			live = path.With(live, value)
+		} else {
+			live = withoutStamp(live, rendered, path)
+		}
+	}
+	if id := IDOf(live); id.IsSecret() && id.Group == "" && rendered != nil {
+		live = inSameEncoding(live, rendered)
+	}
+	return Tidy(live)
+}
+
+// withoutStamp also drops a template's metadata if the server's stamp was all of it.
+func withoutStamp(live, rendered map[string]any, path Path) map[string]any {
+	_, stamped := path.Get(live)
+	live = path.Without(live)
+	if _, written := path.Parent().Get(rendered); stamped && !written && len(path) > 2 && len(Map(live, path.Parent()...)) == 0 {
+		return path.Parent().Without(live)
+	}
+	return live
+}
+
+// inSameEncoding puts each key of a Secret under data or stringData as the
+// rendered Secret has it, since a cluster only ever shows data.
+func inSameEncoding(secret, rendered map[string]any) map[string]any {
+	encoded, plain := Map(rendered, "data"), Map(rendered, "stringData")
+	data, stringData := map[string]any{}, map[string]any{}
+	maps.Copy(data, Map(secret, "data"))
+	maps.Copy(stringData, Map(secret, "stringData"))
+	for key, value := range Map(secret, "data") {
+		_, inPlain := plain[key]
+		_, both := stringData[key]
+		decoded, err := base64.StdEncoding.DecodeString(Text(value))
+		if _, isText := value.(string); isText && err == nil && utf8.Valid(decoded) && !both && (inPlain || plain != nil && encoded == nil) {
+			stringData[key] = string(decoded)
+			if delete(data, key); encoded[key] != nil {
+				data[key] = encoded[key]
+			}
+		}
+	}
+	for key, value := range Map(secret, "stringData") {
+		if text, isText := value.(string); isText && plain[key] == nil && (encoded[key] != nil || plain == nil && encoded != nil) {
+			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+			delete(stringData, key)
+		}
+	}
+	return Path{"stringData"}.With(Path{"data"}.With(secret, data), stringData)
+}

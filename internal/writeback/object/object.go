@@ -1,0 +1,82 @@
+// Package object compares and combines Kubernetes objects in their unstructured
+// form. Nothing here modifies an argument, so results may share parts with them.
+package object
+
+import (
+	"cmp"
+	"maps"
+	"strings"
+)
+
+// An ID names an object, whatever its API version.
+type ID struct{ Group, Kind, Namespace, Name string }
+
+// IDOf reads an object's ID.
+func IDOf(content map[string]any) ID {
+	group, _, versioned := strings.Cut(Text(content, "apiVersion"), "/")
+	if !versioned {
+		group = ""
+	}
+	return ID{group, Text(content, "kind"), Text(content, "metadata", "namespace"), Text(content, "metadata", "name")}
+}
+
+// String returns KIND/NAME or KIND/NAMESPACE/NAME.
+func (id ID) String() string {
+	if id.Namespace == "" {
+		return id.Kind + "/" + id.Name
+	}
+	return id.Kind + "/" + id.Namespace + "/" + id.Name
+}
+
+// Compare orders IDs.
+func (id ID) Compare(other ID) int {
+	return cmp.Or(strings.Compare(id.Kind, other.Kind), strings.Compare(id.Namespace, other.Namespace),
+		strings.Compare(id.Name, other.Name), strings.Compare(id.Group, other.Group))
+}
+
+// IsSecret reports whether the ID is that of a Secret.
+func (id ID) IsSecret() bool { return id.Kind == "Secret" }
+
+// HoldsData reports whether the ID is that of a ConfigMap or a Secret.
+func (id ID) HoldsData() bool { return id.Group == "" && (id.Kind == "ConfigMap" || id.IsSecret()) }
+
+// Text returns the string at a path, or "".
+func Text(value any, path ...string) string {
+	found, _ := Path(path).Get(value)
+	text, _ := found.(string)
+	return text
+}
+
+// Map returns the map at a path, or nil.
+func Map(value any, path ...string) map[string]any {
+	found, _ := Path(path).Get(value)
+	entries, _ := found.(map[string]any)
+	return entries
+}
+
+// Tidy removes the differences that neither kustomize nor a cluster keeps: empty
+// labels, annotations and data, and line breaks in base64.
+func Tidy(content map[string]any) map[string]any {
+	paths := []Path{{"metadata", "labels"}, {"metadata", "annotations"}}
+	id := IDOf(content)
+	if id.HoldsData() {
+		paths = append(paths, Path{"data"}, Path{"stringData"}, Path{"binaryData"})
+	}
+	for _, path := range paths {
+		value, present := path.Get(content)
+		entries, isMap := value.(map[string]any)
+		switch {
+		case present && (value == nil || isMap && len(entries) == 0):
+			content = path.Without(content)
+		case isMap && (path[0] == "binaryData" || path[0] == "data" && id.IsSecret()):
+			entries = maps.Clone(entries)
+			for key, value := range entries {
+				if text, isText := value.(string); isText {
+					entries[key] = strings.ReplaceAll(text, "\n", "")
+				}
+			}
+			content = path.With(content, entries)
+		}
+	}
+	return content
+}

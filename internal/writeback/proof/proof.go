@@ -1,0 +1,133 @@
+// Package proof decides, by building it, whether an edited tree renders what was
+// intended and nothing else new.
+package proof
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/writeback/object"
+)
+
+// An Intent says how one object should turn out.
+type Intent struct {
+	// Root is empty for the named root.
+	Root string
+	// Key is an [object.Entry]'s.
+	Key object.ID
+	// Content is nil if the object should be absent.
+	Content   map[string]any
+	Unchecked bool
+}
+
+// A Case is a tree before an edit, and the roots that matter.
+type Case struct {
+	Before *Tree
+	// Root is the named root, with links resolved.
+	Root    string
+	Exclude []string
+	// AllowDownstream lets the roots that include Root inherit its changes.
+	AllowDownstream bool
+}
+
+// A Target is a root to compare.
+type Target struct {
+	Dir string
+	// Inherits is set if the root may follow the named root's intents.
+	Inherits bool
+}
+
+// Targets returns the named root, and then the others that may read a touched
+// file according to any of the trees.
+func (c Case) Targets(ctx context.Context, touched []string, trees ...*Tree) ([]Target, error) {
+	var others []Target
+	for _, tree := range trees {
+		found, err := tree.readers(ctx, touched, c.Root, c.AllowDownstream)
+		if err != nil {
+			return nil, err
+		}
+		others = append(others, found...)
+	}
+	others = slices.DeleteFunc(others, func(t Target) bool {
+		return t.Dir == c.Root || slices.ContainsFunc(c.Exclude, func(dir string) bool { return within(t.Dir, dir) })
+	})
+	// Of two opinions on one root, the stricter stands.
+	slices.SortFunc(others, func(a, b Target) int {
+		return cmp.Or(strings.Compare(a.Dir, b.Dir), cmp.Compare(count(a.Inherits), count(b.Inherits)))
+	})
+	return append([]Target{{Dir: c.Root}}, slices.CompactFunc(others, func(a, b Target) bool { return a.Dir == b.Dir })...), ctx.Err()
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// Check builds one root before and after, and returns what is wrong. The
+// findings have no words until [Case.Explain] adds them.
+func (c Case) Check(ctx context.Context, after *Tree, target Target, intents []Intent) []Finding {
+	was := c.Before.Build(ctx, target.Dir)
+	if was.Err != nil && !c.Before.Lacks(ctx, target.Dir) {
+		return []Finding{{Reason: Unverifiable, Root: target.Dir, Cause: was.Err}}
+	}
+	now := after.Build(ctx, target.Dir)
+	if now.Err != nil && !after.Lacks(ctx, target.Dir) {
+		return []Finding{{Reason: BuildFails, Root: target.Dir, Cause: now.Err}}
+	}
+	var findings []Finding
+	intended := map[object.ID]bool{}
+	for _, intent := range intents {
+		if cmp.Or(intent.Root, c.Root) == target.Dir {
+			intended[intent.Key] = true
+			if !intent.Unchecked {
+				findings = append(findings, compare(NotAchieved, intent.Key, intent.Content, now.Objects)...)
+			}
+		}
+	}
+	for _, entry := range slices.Concat(was.Objects.Entries, now.Objects.Entries) {
+		if intended[entry.Key] || target.Inherits && descends(entry.Key, intents) {
+			continue
+		}
+		intended[entry.Key] = true
+		var content map[string]any
+		if old := was.Objects.Get(entry.Key); old != nil {
+			content = old.Content
+		}
+		findings = append(findings, compare(SideEffect, entry.Key, content, now.Objects)...)
+	}
+	for i := range findings {
+		if findings[i].Root = target.Dir; findings[i].Reason == SideEffect && was.Objects.Get(findings[i].Key) != nil {
+			findings[i].ID = was.Objects.Get(findings[i].Key).ID
+		}
+	}
+	return findings
+}
+
+// descends reports whether an object could be an intended one, renamed by an overlay.
+func descends(key object.ID, intents []Intent) bool {
+	return slices.ContainsFunc(intents, func(intent Intent) bool {
+		return intent.Root == "" && intent.Key.Kind == key.Kind && strings.Contains(key.Name, intent.Key.Name)
+	})
+}
+
+// compare returns the ways in which an object is not as wanted.
+func compare(reason Reason, key object.ID, want map[string]any, now *object.Snapshot) []Finding {
+	got := now.Get(key)
+	switch {
+	case got == nil && want == nil, got != nil && want != nil && object.Equal(want, got.Content):
+		return nil
+	case got == nil:
+		return []Finding{{Reason: reason, Key: key, ID: object.IDOf(want), Change: object.Change{Op: object.Remove}}}
+	case want == nil:
+		return []Finding{{Reason: reason, Key: key, ID: got.ID, Change: object.Change{Op: object.Add}}}
+	}
+	var findings []Finding
+	for _, change := range object.Diff(now.Hashes.Adopt(want, got.Content, reason == NotAchieved), got.Content) {
+		findings = append(findings, Finding{Reason: reason, Key: key, ID: got.ID, Path: change.From, Change: change})
+	}
+	return findings
+}

@@ -1,0 +1,224 @@
+package proof
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/kustomize"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// A kustomization has been read but not parsed. Parsing every one would make an
+// edit cost as much as the repository is large, and the text rules most out.
+type kustomization struct {
+	dir  string
+	text []byte
+	// opaque is set if it may reach a file that its text does not spell out.
+	opaque bool
+}
+
+var (
+	plugins     = regexp.MustCompile(`(?i)transformers|generators|validators`)
+	leadingWord = regexp.MustCompile(`^[\w.-]*`)
+)
+
+// kustomizations lists all that the tree has, sorted.
+func (t *Tree) kustomizations(ctx context.Context) ([]kustomization, error) {
+	if t.index != nil {
+		return t.index, nil
+	}
+	files, links, err := t.walk(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.index = []kustomization{}
+	for _, dir := range slices.Sorted(maps.Keys(files)) {
+		k := kustomization{dir: dir}
+		for _, name := range files[dir] {
+			text, err := t.ReadFile(name)
+			k.text, k.opaque = append(k.text, text...), k.opaque || err != nil
+		}
+		k.opaque = k.opaque || bytes.ContainsAny(k.text, "\\\x00") || bytes.Contains(k.text, []byte("!!binary")) ||
+			t.allowOutside && plugins.Match(k.text) ||
+			slices.ContainsFunc(links, func(link string) bool { return k.mayName(link) })
+		t.index = append(t.index, k)
+	}
+	return t.index, nil
+}
+
+// walk finds the kustomization files by directory, and all symbolic links.
+func (t *Tree) walk(ctx context.Context) (files map[string][]string, links []string, err error) {
+	files, names := map[string][]string{}, konfig.RecognizedKustomizationFileNames()
+	note := func(name string) {
+		if slices.Contains(names, path.Base(name)) {
+			files[path.Dir(name)] = append(files[path.Dir(name)], name)
+		}
+	}
+	for name, data := range t.files {
+		if data != nil {
+			note(name)
+		}
+	}
+	for queue := []string{"."}; len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
+		entries, err := fs.ReadDir(t.fsys, queue[0])
+		if err != nil {
+			return nil, nil, problem.New(plumbline.Position{File: queue[0]}, "the directory cannot be listed: "+err.Error(), "make it readable")
+		}
+		for _, entry := range entries {
+			name := path.Join(queue[0], entry.Name())
+			switch _, replaced := t.files[name]; {
+			case replaced, entry.Name() == ".git":
+			case entry.IsDir():
+				queue = append(queue, name)
+			case entry.Type()&fs.ModeSymlink != 0:
+				links = append(links, name)
+				fallthrough
+			default:
+				note(name)
+			}
+		}
+	}
+	return files, links, ctx.Err()
+}
+
+// mayName reports whether the text could refer to a file or directory. To leave
+// its own directory it must climb, and then spell the first name on the way down.
+func (k kustomization) mayName(target string) bool {
+	if k.opaque || within(target, k.dir) {
+		return true
+	}
+	if !bytes.Contains(k.text, []byte("..")) {
+		return false
+	}
+	own := strings.Split(k.dir, "/")
+	for i, step := range strings.Split(target, "/") {
+		if i >= len(own) || own[i] != step {
+			return bytes.Contains(k.text, []byte(leadingWord.FindString(step)))
+		}
+	}
+	return true
+}
+
+func (t *Tree) outline(ctx context.Context, dir string) kustomize.Outline {
+	if _, known := t.outlines[dir]; !known {
+		t.outlines[dir] = t.Outline(ctx, dir)
+	}
+	return t.outlines[dir]
+}
+
+// naming returns the directories of the kustomizations that refer to a file or
+// directory, or that cannot be parsed and might.
+func (t *Tree) naming(ctx context.Context, target string) (dirs []string, certain bool) {
+	for _, k := range t.index {
+		if k.dir == target || !k.mayName(target) {
+			continue
+		}
+		outline := t.outline(ctx, k.dir)
+		names := slices.Contains(outline.Files, target) || slices.Contains(outline.Includes, target)
+		if names || outline.Incomplete {
+			dirs, certain = append(dirs, k.dir), certain || names
+		}
+	}
+	return dirs, certain
+}
+
+// climb returns every kustomization that leads to one of the targets, and
+// whether each is included by another.
+func (t *Tree) climb(ctx context.Context, targets []string) (included map[string]bool) {
+	included = map[string]bool{}
+	for queue := slices.Clone(targets); len(queue) > 0 && ctx.Err() == nil; queue = queue[1:] {
+		dirs, certain := t.naming(ctx, queue[0])
+		if _, isKustomization := included[queue[0]]; isKustomization {
+			included[queue[0]] = certain
+		}
+		for _, dir := range dirs {
+			if _, seen := included[dir]; !seen {
+				included[dir], queue = false, append(queue, dir)
+			}
+		}
+	}
+	return included
+}
+
+// readers returns the roots that may read a touched file. If those above the
+// named root inherit from it, their other bases stand in for them.
+func (t *Tree) readers(ctx context.Context, touched []string, named string, inherit bool) ([]Target, error) {
+	if len(touched) == 0 {
+		return nil, nil
+	}
+	if _, err := t.kustomizations(ctx); err != nil {
+		return nil, err
+	}
+	readers, above := t.climb(ctx, touched), map[string]bool{}
+	if inherit {
+		above = t.climb(ctx, []string{named})
+	}
+	var targets []Target
+	for _, dir := range t.tops(ctx, readers) {
+		_, inherits := above[dir]
+		targets = append(targets, Target{Dir: dir, Inherits: inherits})
+	}
+	for dir := range above {
+		for _, base := range t.outline(ctx, dir).Includes {
+			_, reads := readers[base]
+			if _, inherits := above[base]; reads && !inherits && !t.outline(ctx, base).IsComponent {
+				targets = append(targets, Target{Dir: base})
+			}
+		}
+	}
+	return targets, nil
+}
+
+// tops returns the readers that nothing includes, and then one of each cycle.
+func (t *Tree) tops(ctx context.Context, readers map[string]bool) []string {
+	var tops []string
+	reached := map[string]bool{}
+	for _, skip := range []map[string]bool{readers, reached} {
+		for _, dir := range slices.Sorted(maps.Keys(readers)) {
+			if skip[dir] || t.outline(ctx, dir).IsComponent {
+				continue
+			}
+			tops = append(tops, dir)
+			for queue := []string{dir}; len(queue) > 0; queue = queue[1:] {
+				if _, reads := readers[queue[0]]; reads && !reached[queue[0]] {
+					reached[queue[0]], queue = true, append(queue, t.outline(ctx, queue[0]).Includes...)
+				}
+			}
+		}
+	}
+	return tops
+}
+
+// Touched lists the files that a kustomization names and that differ between two trees.
+func Touched(ctx context.Context, before, after *Tree) ([]string, error) {
+	touched := map[string]bool{}
+	for _, tree := range []*Tree{before, after} {
+		all, err := tree.kustomizations(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, k := range all {
+			was, now := before.outline(ctx, k.dir), after.outline(ctx, k.dir)
+			// Different names from the same text mean that a link has moved.
+			moved := !slices.Equal(was.Files, now.Files) || !slices.Equal(was.Includes, now.Includes)
+			for _, name := range tree.outline(ctx, k.dir).Files {
+				old, oldErr := before.ReadFile(name)
+				data, err := after.ReadFile(name)
+				own := path.Dir(name) == k.dir && slices.Contains(konfig.RecognizedKustomizationFileNames(), path.Base(name))
+				if (oldErr == nil) != (err == nil) || !bytes.Equal(old, data) || moved && own {
+					touched[name] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(touched)), ctx.Err()
+}

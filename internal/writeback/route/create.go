@@ -1,0 +1,231 @@
+package route
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/dye"
+	"github.com/plumbline/plumbline/internal/splice"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+)
+
+// A newcomer is an object that gets a file of its own.
+type newcomer struct {
+	proof.Intent
+	// written is what the file holds.
+	written map[string]any
+	file    string
+}
+
+// A nursery writes the files of all new objects and builds them together.
+type nursery struct {
+	*planner
+	draft     *draft
+	newcomers []*newcomer
+	files     map[string][]byte
+	tree      *proof.Tree
+}
+
+// createObjects leaves each new object rendered under its ID. Where the root
+// changes more of it than was wished, the next stage puts that right.
+func (p *planner) createObjects() error {
+	n := nursery{planner: p}
+	for _, intent := range p.Intents {
+		if intent.Content != nil && p.After.Build(p.ctx, p.Root).Objects.Get(intent.Key) == nil && !p.revive(intent) {
+			n.newcomers = append(n.newcomers, &newcomer{Intent: intent})
+		}
+	}
+	if len(n.newcomers) == 0 {
+		return nil
+	}
+	n.draft = newDraft(p.After, p.After.Build(p.ctx, p.Root))
+	for _, c := range n.newcomers {
+		c.written = rename(c.Content, n.draft.withoutAffixes(c.Key.Name))
+	}
+	if err := n.place(); err != nil {
+		return err
+	}
+	n.slim()
+	p.adopt(n.tree, n.files)
+	for _, c := range n.newcomers {
+		step := Step{ID: object.IDOf(c.Content), Way: Created, Message: "written to a new file", Position: plumbline.Position{File: c.file}}
+		p.Steps = append(p.Steps, step)
+	}
+	return nil
+}
+
+func rename(content map[string]any, name string) map[string]any {
+	return object.Path{"metadata", "name"}.With(content, name)
+}
+
+// place finds the name under which each object must be written.
+func (n *nursery) place() error {
+	var missing []proof.Finding
+	for range 2 {
+		if err := n.write(); err != nil {
+			return err
+		}
+		build := n.tree.Trace(n.ctx, n.Root)
+		if build.Err != nil {
+			f := proof.Finding{Reason: proof.BuildFails, Root: n.Root, ID: object.IDOf(n.newcomers[0].Content), Cause: build.Err}
+			return n.refuse(n.Explain(n.ctx, n.tree, nil, f))
+		}
+		missing = nil
+		for _, c := range n.newcomers {
+			if build.Objects.Get(c.Key) == nil {
+				missing = append(missing, n.misplaced(c, build))
+			}
+		}
+		if len(missing) == 0 {
+			return nil
+		}
+	}
+	return n.refuse(missing...)
+}
+
+// misplaced reports an object that came out under another ID, and takes off its
+// name whatever the build put on.
+func (n *nursery) misplaced(c *newcomer, build *proof.Build) proof.Finding {
+	f := proof.Finding{
+		Reason: proof.NotAchieved, Root: n.Root, ID: object.IDOf(c.Content), Position: plumbline.Position{File: n.draft.root.File},
+		Message: "the root would not render the new object", Remedy: "give its namespace and name as the root renders them",
+	}
+	i := slices.IndexFunc(build.Traced, func(o dye.Object) bool { return o.Origin.File == c.file })
+	if i < 0 {
+		return f
+	}
+	got := build.Objects.Entries[i].ID
+	f.Message = "the root would render the new object as " + quoteField(got, nil)
+	prefix, suffix, _ := strings.Cut(got.Name, object.IDOf(c.written).Name)
+	if rest, prefixed := strings.CutPrefix(c.Key.Name, prefix); prefixed && strings.HasSuffix(rest, suffix) && rest != suffix {
+		c.written = rename(c.written, strings.TrimSuffix(rest, suffix))
+	}
+	return f
+}
+
+// slim leaves out of each file what the root supplies, and lets references
+// follow their objects, wherever a build shows that it makes no difference.
+func (n *nursery) slim() {
+	full, fullTree, fullFiles := newDraft(n.tree, n.tree.Trace(n.ctx, n.Root)), n.tree, n.files
+	originals, cuts := map[*newcomer]map[string]any{}, map[*newcomer][]cut{}
+	for _, c := range n.newcomers {
+		originals[c], cuts[c] = c.written, full.cuts(c)
+	}
+	for range 3 {
+		for _, c := range n.newcomers {
+			c.written = applyCuts(originals[c], cuts[c])
+		}
+		if n.write() != nil || n.tree.Build(n.ctx, n.Root).Err != nil {
+			break
+		}
+		same := true
+		for _, c := range n.newcomers {
+			count := len(cuts[c])
+			cuts[c] = harmless(cuts[c], c, full.build.Objects, n.tree.Build(n.ctx, n.Root).Objects)
+			same = same && len(cuts[c]) == count
+		}
+		if same {
+			return
+		}
+	}
+	n.tree, n.files = fullTree, fullFiles
+}
+
+// A cut drops a scalar from a new file, or replaces it by a name.
+type cut struct {
+	path object.Path
+	name string
+}
+
+func (d *draft) cuts(c *newcomer) []cut {
+	var cuts []cut
+	for _, field := range d.build.Fields(c.Key, nil) {
+		at, _ := object.ParsePointer(field.Pointer)
+		written, present := at.Get(c.written)
+		source := lastSource(field)
+		supplied := source.Mechanism == dye.Namespace || source.Mechanism == dye.Label || source.Mechanism == dye.Annotation
+		switch original, refers := d.referent(at, written); {
+		case !present || isEncrypted(c.written):
+		case refers:
+			cuts = append(cuts, cut{at, original})
+		case supplied && source.Carrier == "" && object.Equal(written, field.Value) && at.String() != "/metadata/name":
+			cuts = append(cuts, cut{path: at})
+		}
+	}
+	return cuts
+}
+
+func applyCuts(content map[string]any, cuts []cut) map[string]any {
+	for _, c := range cuts {
+		if c.name != "" {
+			content = c.path.With(content, c.name)
+			continue
+		}
+		content = c.path.Without(content)
+		for at := c.path.Parent(); len(at) > 1 && object.Map(content, at...) != nil && len(object.Map(content, at...)) == 0; at = at.Parent() {
+			content = at.Without(content)
+		}
+	}
+	return content
+}
+
+// harmless returns the cuts that leave an object as it is rendered without any.
+func harmless(cuts []cut, c *newcomer, full, slim *object.Snapshot) []cut {
+	if slim.Get(c.Key) == nil {
+		return nil
+	}
+	got := slim.Get(c.Key).Content
+	for _, change := range object.Diff(slim.Hashes.Adopt(full.Get(c.Key).Content, got, true), got) {
+		count := len(cuts)
+		if cuts = slices.DeleteFunc(cuts, func(x cut) bool { return x.path.Within(change.From) }); len(cuts) == count {
+			return nil
+		}
+	}
+	return cuts
+}
+
+// write gives each newcomer a file and a resources entry.
+func (n *nursery) write() error {
+	d := n.draft
+	d.reset()
+	var err error
+	for _, c := range n.newcomers {
+		c.file = n.freeName(object.IDOf(c.written))
+		err = errors.Join(err, d.addEntry(&task{}, "resources", c.file, path.Base(c.file)))
+		if file := d.file(d.root.File); file != nil {
+			d.whole[c.file] = []byte(strings.ReplaceAll(file.Layout().Format(c.written), "\n", file.Newline()))
+		}
+	}
+	files, broken := d.files()
+	if err != nil || len(broken) > 0 {
+		return n.refuse(proof.Finding{
+			Reason: proof.NoRoute, Root: n.Root, ID: object.IDOf(n.newcomers[0].Content), Position: plumbline.Position{File: d.root.File},
+			Message: "no resources entry can be added: " + splice.ErrLayout.Error(), Remedy: "write resources as a plain list",
+		})
+	}
+	n.files, n.tree = files, n.After.With(files)
+	return nil
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// freeName returns a file name like web-deployment.yaml that nothing has yet.
+func (n *nursery) freeName(id object.ID) string {
+	const longest = 120
+	stem := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(id.Name+"-"+id.Kind), "-"), "-")
+	stem = path.Join(n.draft.root.Dir, cmp.Or(stem[:min(len(stem), longest)], "object"))
+	taken := slices.Concat(slices.Collect(maps.Keys(n.draft.whole)), slices.Collect(maps.Keys(n.Files)))
+	name := stem + ".yaml"
+	for i := 2; slices.Contains(taken, name) || n.Before.Has(name); i++ {
+		name = fmt.Sprintf("%s-%d.yaml", stem, i)
+	}
+	return name
+}

@@ -1,0 +1,282 @@
+package route
+
+import (
+	"bytes"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/dye"
+	"github.com/plumbline/plumbline/internal/kustomize"
+	"github.com/plumbline/plumbline/internal/splice"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+)
+
+// A draft records edits to the files of one traced build. It parses each file
+// once, however often the edits are started afresh.
+type draft struct {
+	tree   *proof.Tree
+	build  *proof.Build
+	root   *kustomize.Layer
+	parsed map[string]*splice.File // nil for a file that cannot be parsed
+	names  map[*splice.File]string
+	// origins and referents are worked out when first needed.
+	origins   map[*object.Entry]string
+	referents map[string]string
+	edits
+}
+
+// edits holds what the parsed files do not.
+type edits struct {
+	envs  map[string]*splice.Env
+	whole map[string][]byte
+	// inserted lets objects that come from one document share a new list item.
+	inserted map[insertion]object.ID
+	// shrunk holds the lists that should go if nothing of use is left in them.
+	shrunk []*splice.Node
+	overrides
+}
+
+type insertion struct {
+	list  *splice.Node
+	index int
+	value string
+}
+
+func newDraft(tree *proof.Tree, build *proof.Build) *draft {
+	d := &draft{tree: tree, build: build, parsed: map[string]*splice.File{}, names: map[*splice.File]string{}}
+	if build.Plan != nil {
+		d.root = build.Plan.Root
+	}
+	d.reset()
+	return d
+}
+
+func (d *draft) reset() {
+	for file := range d.names {
+		file.Reset()
+	}
+	d.edits = edits{envs: map[string]*splice.Env{}, whole: map[string][]byte{}, inserted: map[insertion]object.ID{}, overrides: newOverrides()}
+}
+
+// write returns the files as the tasks' routes leave them, or the tasks that failed.
+func (d *draft) write(tasks []*task) (files map[string][]byte, failed map[*task]error) {
+	d.reset()
+	failed = map[*task]error{}
+	for _, t := range tasks {
+		t.marks = nil
+		if err := t.routes[0].apply(d, t); err != nil {
+			failed[t] = err
+		}
+	}
+	if len(failed) > 0 {
+		return nil, failed
+	}
+	files, broken := d.files()
+	for _, t := range tasks {
+		if slices.ContainsFunc(t.marks, func(m mark) bool { return slices.Contains(broken, m.file) }) {
+			failed[t] = splice.ErrLayout
+		}
+	}
+	return files, failed
+}
+
+// files returns the content of each file that changed, and those that could not be edited.
+func (d *draft) files() (files map[string][]byte, broken []string) {
+	if d.flushOverrides() != nil || d.prune() != nil {
+		broken = append(broken, d.root.File)
+	}
+	files = maps.Clone(d.whole)
+	for name, env := range d.envs {
+		files[name] = append([]byte{}, env.Bytes()...)
+	}
+	for file, name := range d.names {
+		if _, replaced := files[name]; replaced || !file.Edited() {
+			continue
+		}
+		var err error
+		if files[name], err = file.Bytes(); err != nil {
+			broken = append(broken, name)
+		}
+	}
+	maps.DeleteFunc(files, func(name string, data []byte) bool {
+		return slices.Contains(broken, name) || data != nil && d.data(name) != nil && bytes.Equal(data, d.data(name))
+	})
+	return files, broken
+}
+
+func (d *draft) data(name string) []byte { return d.build.Plan.Data(name) }
+
+func (d *draft) traced(t *task) dye.Object { return d.build.Traced[t.entry.Index] }
+
+// file returns a parsed YAML file of the build, or nil.
+func (d *draft) file(name string) *splice.File {
+	if _, tried := d.parsed[name]; !tried && d.build.Plan.Text(name) != nil {
+		if d.parsed[name], _ = splice.Parse(d.data(name)); d.parsed[name] != nil {
+			d.names[d.parsed[name]] = name
+		}
+	}
+	return d.parsed[name]
+}
+
+// top returns the first document of a file, or nil.
+func (d *draft) top(name string) *splice.Node { return first(d.file(name)) }
+
+func first(file *splice.File) *splice.Node {
+	if file == nil || len(file.Documents) == 0 {
+		return nil
+	}
+	return file.Documents[0]
+}
+
+// node returns what is written at a place, or nil.
+func (d *draft) node(place dye.Place) *splice.Node {
+	file, points := d.file(place.File), place.Nesting
+	if points == nil {
+		points = []dye.Point{place.Point}
+	}
+	var n *splice.Node
+	for i, point := range points {
+		if i > 0 {
+			file, _ = n.Embedded()
+		}
+		if file == nil {
+			return nil
+		}
+		n = file.At(point.Line, point.Column)
+	}
+	return n
+}
+
+func (d *draft) nameOf(n *splice.Node) string {
+	file := n.File
+	for file.Host != nil {
+		file = file.Host.File
+	}
+	return d.names[file]
+}
+
+// claim marks a node as edited by the task, unless it may not be.
+func (d *draft) claim(t *task, n *splice.Node) error {
+	if n == nil {
+		return errNoRoute
+	}
+	t.marks = append(t.marks, mark{file: d.nameOf(n), node: n})
+	for ; n != nil; n = n.File.Host {
+		if isSealed(n.Document()) {
+			return errEncrypted
+		}
+	}
+	return nil
+}
+
+func (d *draft) set(t *task, n *splice.Node, value any) error {
+	if err := d.claim(t, n); err != nil {
+		return err
+	}
+	return n.Set(value)
+}
+
+func (d *draft) remove(t *task, n *splice.Node) error {
+	if err := d.claim(t, n); err != nil {
+		return err
+	}
+	return n.Remove()
+}
+
+// removeEntry removes an item from a list of a kustomization or a JSON patch.
+func (d *draft) removeEntry(t *task, n *splice.Node) error {
+	if n == nil || n.Parent == nil {
+		return errNoRoute
+	}
+	d.shrunk = append(d.shrunk, n.Parent)
+	return d.remove(t, n)
+}
+
+func (d *draft) insert(t *task, list *splice.Node, index int, value any) error {
+	if err := d.claim(t, list); err != nil {
+		return err
+	}
+	key := insertion{list, index, object.Fingerprint(value)}
+	if by, done := d.inserted[key]; done && by != t.entry.Key {
+		return nil
+	}
+	d.inserted[key] = t.entry.Key
+	return list.Insert(index, value)
+}
+
+// put sets the value at a path of keys below a node, adding the maps that are missing.
+func (d *draft) put(t *task, n *splice.Node, keys object.Path, value any) error {
+	for len(keys) > 0 && n.Get(keys[0]) != nil {
+		n, keys = n.Get(keys[0]), keys[1:]
+	}
+	if err := d.claim(t, n); err != nil {
+		return err
+	}
+	if len(keys) == 0 {
+		return n.Set(value)
+	}
+	if len(keys) > 1 {
+		value = keys[1:].With(nil, value)
+	}
+	return n.Add(keys[0], value)
+}
+
+// prune removes inline JSON patches that only test, and lists that are now empty.
+func (d *draft) prune() error {
+	for i := 0; i < len(d.shrunk); i++ {
+		list := d.shrunk[i]
+		var err error
+		switch host := list.File.Host; {
+		case list.Parent != nil && list.Emptied():
+			err = list.Remove()
+		case list.Parent == nil && host != nil && host.Parent.Kind == splice.Map && !d.extended[list] && onlyTests(list):
+			d.shrunk = append(d.shrunk, host.Parent.Parent)
+			err = host.Parent.Remove()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func onlyTests(operations *splice.Node) bool {
+	return operations.File.Host.Parent.Parent != nil &&
+		!slices.ContainsFunc(operations.Children, func(op *splice.Node) bool { return !op.Removed() && op.Get("op").String() != "test" })
+}
+
+// env returns an env file, having marked a line of it.
+func (d *draft) env(t *task, name string, line int) (*splice.Env, error) {
+	t.marks = append(t.marks, mark{file: name, line: line})
+	if sopsMetadata.Match(d.data(name)) {
+		return nil, errEncrypted
+	}
+	if d.envs[name] == nil {
+		d.envs[name] = splice.ParseEnv(d.data(name))
+	}
+	return d.envs[name], nil
+}
+
+// overwrite replaces the whole of a generator's file.
+func (d *draft) overwrite(t *task, name, content string) error {
+	t.marks = append(t.marks, mark{file: name})
+	if sopsMetadata.Match(d.data(name)) {
+		return errEncrypted
+	}
+	if other, again := d.whole[name]; again && string(other) != content {
+		return splice.ErrConflict
+	}
+	d.whole[name] = append([]byte{}, content...)
+	return nil
+}
+
+// sopsMetadata matches what SOPS adds to an env, INI, JSON, YAML or binary file.
+var sopsMetadata = regexp.MustCompile(`(?m)^(sops_(mac|version)=|\[sops\]|sops:\s*$)|"sops"\s*:\s*\{`)
+
+func isSealed(document *splice.Node) bool {
+	return document.Get("sops") != nil && document.Get("sops").Kind == splice.Map
+}
+
+func isEncrypted(content map[string]any) bool { return object.Map(content, "sops") != nil }

@@ -1,0 +1,149 @@
+package route
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/dye"
+	"github.com/plumbline/plumbline/internal/splice"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+)
+
+// A patch is a new entry of the root's patches, for one object. It holds JSON
+// operations, or else a document to merge.
+type patch struct {
+	key        object.ID
+	target     splice.Ordered
+	operations []any
+	document   map[string]any
+}
+
+func (p *patch) entry(layout splice.Layout) splice.Ordered {
+	text := layout.Format(p.operations)
+	if p.document != nil {
+		text = layout.Format(p.document)
+	}
+	return splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: strings.TrimSuffix(text, "\n")}}
+}
+
+// newPatch returns the patch of one form that this draft adds for the task's object.
+func (d *draft) newPatch(t *task, merges bool) (*patch, error) {
+	i := slices.IndexFunc(d.patches, func(p *patch) bool { return p.key == t.entry.Key && merges == (p.document != nil) })
+	if i >= 0 {
+		t.marks = append(t.marks, mark{file: d.root.File})
+		return d.patches[i], nil
+	}
+	p := &patch{key: t.entry.Key, target: d.selector(t, false)}
+	if merges {
+		p.document = map[string]any{
+			"apiVersion": t.entry.Content["apiVersion"], "kind": t.entry.ID.Kind, "metadata": map[string]any{"name": d.incomingName(t)},
+		}
+	}
+	d.patches = append(d.patches, p)
+	return p, d.addEntry(t, "patches", fmt.Sprint(t.entry.Key, merges), p)
+}
+
+func (d *draft) addJSONPatch(t *task) error {
+	p, err := d.newPatch(t, false)
+	for _, operation := range d.operations(t) {
+		if operation[0].Value != "test" || !slices.ContainsFunc(p.operations, func(other any) bool { return object.Fingerprint(other) == object.Fingerprint(operation) }) {
+			p.operations = append(p.operations, operation)
+		}
+	}
+	return err
+}
+
+func (d *draft) addMergePatch(t *task) error {
+	if !t.onlyKeys(0) || t.Op != object.Remove && t.New == nil {
+		return errNoRoute
+	}
+	p, err := d.newPatch(t, true)
+	p.document = t.From.With(p.document, d.spell(t))
+	return err
+}
+
+// operations returns the task's change as a JSON patch. Each list item on the way
+// has its name tested, so that a base that reorders its items fails the build
+// rather than having the wrong one patched.
+func (d *draft) operations(t *task) []splice.Ordered {
+	var operations []splice.Ordered
+	for i := range t.From {
+		_, inList := t.From[:i].List(t.entry.Content)
+		name := d.field(t, t.From[:i+1].Key("name"))
+		stays := name.Value == any(object.Text(t.want, t.To[:i+1].Key("name")...))
+		if last := i == len(t.From)-1; last {
+			stays = t.Op == object.Remove
+		}
+		if inList && stays && len(name.Sources) == 1 && name.Sources[0].Carrier == "" && object.Text(name.Value) != "" {
+			operations = append(operations, operation("test", t.To[:i+1].Key("name"), name.Value))
+		}
+	}
+	path := t.To
+	if items, _ := t.From.Parent().List(t.entry.Content); t.InList && object.Index(t.From.Last()) == len(items) {
+		path = path.Parent().Key("-")
+	}
+	if t.Op == object.Remove {
+		return append(operations, operation(t.Op, path, nil)[:2])
+	}
+	return append(operations, operation(t.Op, path, d.spell(t)))
+}
+
+func operation(op object.Op, path object.Path, value any) splice.Ordered {
+	return splice.Ordered{{Key: "op", Value: string(op)}, {Key: "path", Value: path.String()}, {Key: "value", Value: value}}
+}
+
+// extendJSONPatch adds to the last JSON patch that the root aims at this object alone.
+func (d *draft) extendJSONPatch(t *task) error {
+	var list *splice.Node
+	for _, entry := range d.top(d.root.File).Field("patches").Items() {
+		if body := first(d.patchBody(d.root, entry)); body != nil && body.Kind == splice.List && d.isAimedAt(entry.Field("target"), t) {
+			list = body
+		}
+	}
+	if err := d.claim(t, list); err != nil {
+		return err
+	}
+	d.extended[list] = true
+	for _, op := range d.operations(t) {
+		if err := d.addOperation(t, list, op); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addOperation appends an operation, or rewrites the one that it would undo.
+func (d *draft) addOperation(t *task, list *splice.Node, op splice.Ordered) error {
+	var earlier *splice.Node
+	for _, other := range list.Children {
+		if !other.Removed() && other.Get("path").String() == op[1].Value {
+			earlier = other
+		}
+	}
+	switch was, key := earlier.Get("op").String(), (insertion{list: list, value: object.Fingerprint(op)}); {
+	case op[0].Value == "test":
+		if _, done := d.inserted[key]; done || was == "test" && earlier.Get("value").String() == op[2].Value {
+			return nil
+		}
+		d.inserted[key] = t.entry.Key
+	case t.InList || t.Op == object.Remove:
+	case was == "remove" && earlier.Get("value") == nil:
+		return earlier.Set(operation(object.Add, t.To, op[2].Value))
+	case (was == "add" || was == "replace") && earlier.Get("value") != nil:
+		return earlier.Get("value").Set(op[2].Value)
+	}
+	return list.Insert(len(list.Children), op)
+}
+
+// extendMergePatch adds to a merge patch of the root that already reaches near the field.
+func (d *draft) extendMergePatch(t *task) error {
+	for depth := len(t.From) - 1; depth >= 0 && t.onlyKeys(depth) && t.New != nil; depth-- {
+		for _, h := range slices.Backward(d.hosts(t, t.From[:depth])) {
+			if h.own && h.mechanism == dye.MergePatch {
+				return d.put(t, h.node, t.From[depth:], d.spell(t))
+			}
+		}
+	}
+	return errNoRoute
+}

@@ -1,0 +1,160 @@
+package route
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+)
+
+// A round is one combination of routes, and what building it showed.
+type round struct {
+	*planner
+	draft   *draft
+	tasks   []*task
+	intents []proof.Intent
+
+	files map[string][]byte
+	tree  *proof.Tree
+	// target is the first root in which something is wrong, and findings say what.
+	target   proof.Target
+	findings []proof.Finding
+}
+
+// search moves the tasks along their routes until every root is as intended.
+func (p *planner) search(d *draft, tasks []*task, intents []proof.Intent) error {
+	for _, t := range tasks {
+		t.routes = slices.DeleteFunc(t.routes, func(r route) bool { return p.NoOverrides && r.way == Overridden })
+	}
+	for p.ctx.Err() == nil {
+		r := round{planner: p, draft: d, tasks: tasks, intents: intents}
+		if err := r.write(); err != nil {
+			return err
+		}
+		if err := r.check(); err != nil {
+			return err
+		}
+		if len(r.findings) == 0 {
+			p.adopt(r.tree, r.files)
+			for _, t := range tasks {
+				p.Steps = append(p.Steps, d.step(t))
+			}
+			return nil
+		}
+		if !r.blame() {
+			return p.refuse(p.Explain(p.ctx, r.tree, p.touched(r.files), r.findings[0]))
+		}
+	}
+	return p.ctx.Err()
+}
+
+// write makes the edits of every task, passing over routes that do not apply.
+func (r *round) write() error {
+	for len(r.tasks) > 0 && r.ctx.Err() == nil {
+		var refusals []proof.Finding
+		for _, t := range r.tasks {
+			if len(t.routes) == 0 {
+				refusals = append(refusals, r.exhausted(t))
+			}
+		}
+		if len(refusals) > 0 {
+			return r.refuse(refusals...)
+		}
+		var failed map[*task]error
+		if r.files, failed = r.draft.write(r.tasks); len(failed) == 0 {
+			break
+		}
+		for _, t := range r.tasks {
+			if err := failed[t]; errors.Is(err, errEncrypted) {
+				return r.refuse(r.encrypted(t))
+			} else if err != nil {
+				t.moveOn(nil)
+			}
+		}
+	}
+	r.tree = r.After.With(r.files)
+	return r.ctx.Err()
+}
+
+// check stops at the first root with findings, since the next round may not
+// touch what the others read.
+func (r *round) check() error {
+	r.target = proof.Target{Dir: r.Root}
+	if r.findings = r.Check(r.ctx, r.tree, r.target, r.intents); len(r.findings) > 0 {
+		return nil
+	}
+	targets, err := r.Targets(r.ctx, r.touched(r.files), r.Before)
+	r.Roots = nil
+	for _, r.target = range targets {
+		if r.Roots = append(r.Roots, r.target.Dir); r.target.Dir == r.Root {
+			continue
+		}
+		if r.findings = r.Check(r.ctx, r.tree, r.target, r.intents); len(r.findings) > 0 {
+			break
+		}
+	}
+	return err
+}
+
+func (r *round) exhausted(t *task) proof.Finding {
+	if t.failure == nil {
+		f := r.about(t, proof.NoRoute)
+		f.Message, f.Remedy = "no source can be edited to give this value, and no override expresses it", "make this change by hand"
+		if r.NoOverrides {
+			f.Message, f.Remedy = "no source can be edited to give this value", "allow overrides"
+		}
+		return f
+	}
+	f := r.Explain(r.ctx, t.failure.tree, t.failure.touched, t.failure.Finding)
+	if f.ID == (object.ID{}) {
+		f.ID, f.Path = t.entry.ID, t.From
+	}
+	if f.ID != t.entry.ID || f.Root != r.Root || !slices.Equal(f.Path, t.From) {
+		f.Message = "for the wish on " + quoteField(t.entry.ID, t.From) + ": " + f.Message
+	}
+	if r.NoOverrides {
+		f.Remedy = "allow overrides, or " + f.Remedy
+	}
+	return f
+}
+
+func (r *round) encrypted(t *task) proof.Finding {
+	f := r.about(t, proof.Encrypted)
+	if len(t.marks) > 0 {
+		f.Position = t.marks[len(t.marks)-1].position()
+	}
+	f.Message, f.Remedy = "the document is encrypted with SOPS, and any edit would break its checksum or expose a secret", "edit it with sops"
+	return f
+}
+
+func (r *round) about(t *task, reason proof.Reason) proof.Finding {
+	f := proof.Finding{Reason: reason, Root: r.Root, ID: t.entry.ID, Path: t.From, Position: plumbline.Position{File: r.draft.root.File}}
+	if origin := r.draft.traced(t).Origin; origin.File != "" {
+		f.Position = plumbline.Position{File: origin.File, Line: origin.Line, Column: origin.Column}
+	}
+	return f
+}
+
+func (d *draft) step(t *task) Step {
+	step := Step{ID: t.entry.ID, Path: t.From, Way: t.routes[0].way, Message: t.routes[0].message}
+	secret := t.entry.ID.IsSecret() && len(t.From) > 0 && (t.From[0] == "data" || t.From[0] == "stringData")
+	for _, field := range d.build.Fields(t.entry.Key, t.From) {
+		secret = secret || field.Secret && len(t.From) > 0
+	}
+	for _, m := range t.marks {
+		if step.Position = m.position(); secret {
+			step.Secret = append(step.Secret, m.file)
+		}
+	}
+	return step
+}
+
+func (m mark) position() plumbline.Position {
+	at := plumbline.Position{File: m.file, Line: m.line}
+	if m.node != nil {
+		at.Line, _ = m.node.Lines()
+	}
+	return at
+}

@@ -1,0 +1,190 @@
+package route
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/plumbline/plumbline/internal/dye"
+	"github.com/plumbline/plumbline/internal/kustomize"
+	"github.com/plumbline/plumbline/internal/splice"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+)
+
+// additionRoutes adds a key or item beside its siblings, in each of their files in turn.
+func (d *draft) additionRoutes(t *task) []route {
+	routes := d.generatorRoutes(t)
+	add := func(apply func(*draft, *task) error) {
+		routes = append(routes, route{AtSource, "added beside its siblings", apply})
+	}
+	parent := t.From.Parent()
+	hosts := d.hosts(t, parent)
+	for _, h := range hosts {
+		if t.InList {
+			add(func(d *draft, t *task) error { return d.insert(t, h.node, d.placeIn(t, h.node), d.spell(t)) })
+		} else {
+			add(func(d *draft, t *task) error { return d.put(t, h.node, t.From[len(parent):], d.spell(t)) })
+		}
+	}
+	// The siblings may all be labels that a kustomization supplies.
+	n, rest := d.inOrigin(t, parent)
+	if n != nil && t.onlyKeys(len(parent)-len(rest)) && !slices.ContainsFunc(hosts, func(h host) bool { return h.node == n }) {
+		add(func(d *draft, t *task) error { return d.put(t, n, rest.Key(t.From.Last()), d.spell(t)) })
+	}
+	return routes
+}
+
+// placeIn returns where a new item goes in a written list, which may hold only
+// some of the rendered items: after the nearest of its predecessors.
+func (d *draft) placeIn(t *task, list *splice.Node) int {
+	rendered, _ := t.From.Parent().List(t.entry.Content)
+	index := object.Index(t.From.Last())
+	if len(rendered) == len(list.Children) {
+		return index
+	}
+	for i := index - 1; i >= 0; i-- {
+		for _, h := range d.hosts(t, t.From.Parent().Item(i)) {
+			if h.node.Parent == list {
+				return h.node.Index() + 1
+			}
+		}
+	}
+	return 0
+}
+
+// generatorRoutes adds a key of a generated object where its siblings are: first
+// to a generator in the root, then to the one that made the object.
+func (d *draft) generatorRoutes(t *task) []route {
+	origin := d.traced(t).Origin
+	if len(t.From) != 2 || t.From[0] != "data" {
+		return nil
+	}
+	var own, inherited []route
+	seen := map[mark]bool{}
+	add := func(m mark, layer string) {
+		r := route{AtSource, "added to the generator", func(d *draft, t *task) error { return d.addPair(t, m) }}
+		if !seen[m] && layer == d.root.File {
+			own = append(own, r)
+		} else if !seen[m] {
+			inherited = append(inherited, r)
+		}
+		seen[m] = true
+	}
+	for _, field := range slices.Backward(d.build.Fields(t.entry.Key, t.From.Parent())) {
+		switch source := lastSource(field); {
+		case source.Carrier != "":
+		case source.Form == dye.EnvLine:
+			add(mark{file: source.File}, source.Layer)
+		case source.Form == dye.Literal && d.node(source.Place) != nil:
+			add(mark{node: climb(d.node(source.Place).Parent, object.Path{keyOf(d.node(source.Place).Parent)}, "")}, source.Layer)
+		}
+	}
+	if origin.Generated {
+		add(mark{node: d.node(origin.Place)}, origin.Layer)
+	}
+	return append(own, inherited...)
+}
+
+// addPair adds to an env file, or to the literals of a generator's entry.
+func (d *draft) addPair(t *task, to mark) error {
+	value, ok := t.New.(string)
+	if ok && t.entry.ID.IsSecret() {
+		value, ok = fromBase64(value)
+	}
+	if !ok || !utf8.ValidString(value) || to == (mark{}) {
+		return errNoRoute
+	}
+	if to.node == nil {
+		env, err := d.env(t, to.file, 0)
+		if err != nil {
+			return err
+		}
+		return env.Add(t.From.Last(), value)
+	}
+	if err := d.claim(t, to.node); err != nil {
+		return err
+	}
+	return d.appendTo(to.node, "literals", t.From.Last(), literal(t.From.Last(), value, ""))
+}
+
+// removeFromSources removes a key or item wherever it is written, so that no
+// overridden value comes back.
+func (d *draft) removeFromSources(t *task) error {
+	if err := d.removeWritten(t, false); err != nil {
+		return err
+	}
+	if n, rest := d.inOrigin(t, t.From); n != nil && len(rest) == 0 && (!t.InList || n.Get("name").String() == object.Text(t.Old, "name") && n.Get("name") != nil) {
+		return d.remove(t, n)
+	}
+	if len(t.marks) == 0 {
+		return errNoRoute
+	}
+	return nil
+}
+
+// removeWritten removes the sources in force, or only those of the root.
+func (d *draft) removeWritten(t *task, onlyOwn bool) error {
+	for _, h := range d.hosts(t, t.From) {
+		var err error
+		switch {
+		case onlyOwn && (!h.own || h.mechanism == dye.Resource):
+		case h.mechanism == dye.JSONPatch && operationOf(h.node) != nil:
+			err = d.removeEntry(t, operationOf(h.node))
+		default:
+			err = d.remove(t, h.node)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, field := range d.build.Fields(t.entry.Key, t.From) {
+		if source := lastSource(field); source.Carrier == "" && (!onlyOwn || source.Layer == d.root.File) {
+			if err := d.removeSetting(t, field, source); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// removeSetting removes a source that is not shaped like the object.
+func (d *draft) removeSetting(t *task, field dye.Field, source dye.Source) error {
+	n := d.node(source.Place)
+	switch {
+	case source.Form == dye.EnvLine:
+		env, err := d.env(t, source.File, source.Line)
+		if err != nil {
+			return err
+		}
+		return env.Remove(source.Line)
+	case source.Form == dye.WholeFile:
+		path, _ := object.ParsePointer(field.Pointer)
+		return d.removeEntry(t, d.fileEntry(source, path.Last()))
+	case source.Form == dye.Literal:
+		return d.removeEntry(t, n)
+	case n == nil || source.Form == dye.Implied:
+	case source.Mechanism == dye.Replicas:
+		return d.removeEntry(t, n.Parent)
+	case source.Mechanism == dye.Label, source.Mechanism == dye.Annotation, source.Mechanism == dye.Generator:
+		return d.remove(t, n)
+	case source.Mechanism == dye.JSONPatch && operationOf(n) != nil:
+		// The operation would fail without the map or item that it writes to.
+		return d.removeEntry(t, operationOf(n))
+	}
+	return nil
+}
+
+// fileEntry returns the item under a generator's files that gives a key, or nil.
+func (d *draft) fileEntry(source dye.Source, key string) *splice.Node {
+	for _, layer := range d.layers() {
+		top := d.top(layer.File)
+		for _, generator := range slices.Concat(top.Field("configMapGenerator").Items(), top.Field("secretGenerator").Items()) {
+			for _, item := range generator.Field("files").Items() {
+				name, reference := kustomize.FileSource(item.String())
+				if layer.File == source.Layer && name == key && d.build.Plan.Locate(layer, reference) == source.File {
+					return item
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package route
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/splice"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+)
+
+// A task is one difference to be made. With an empty path it deletes the object.
+type task struct {
+	object.Change
+	entry *object.Entry
+	want  map[string]any
+	// routes are those still to try. The first is in use.
+	routes []route
+	// spelling is the value to write, once the route has been tried.
+	spelling spelling
+	// marks are the places that the route edits.
+	marks []mark
+	// failure is the most telling reason why an earlier route would not do.
+	failure *failure
+}
+
+// A route records edits in a draft, or returns why it cannot.
+type route struct {
+	way     Way
+	message string
+	apply   func(*draft, *task) error
+}
+
+// A mark is a node of a YAML file, a line of an env file, or else a whole file.
+type mark struct {
+	file string
+	node *splice.Node
+	line int
+}
+
+// A failure is a finding, with what it takes to explain it later.
+type failure struct {
+	proof.Finding
+	tree    *proof.Tree
+	touched []string
+}
+
+var (
+	errNoRoute   = errors.New("the route does not apply")
+	errEncrypted = errors.New("the document is encrypted")
+)
+
+// moveOn gives up the route in use.
+func (t *task) moveOn(cause *failure) {
+	if cause != nil && (t.failure == nil || cause.Reason != proof.BuildFails) {
+		t.failure = cause
+	}
+	t.routes, t.spelling = t.routes[1:], spelling{}
+}
+
+// routes lists the ways to make a task's change, best first.
+func (d *draft) routes(t *task) []route {
+	var direct []route
+	switch {
+	case t.Op == object.Add:
+		direct = d.additionRoutes(t)
+	case t.Op == object.Remove:
+		direct = []route{{AtSource, "removed from its sources", (*draft).removeFromSources}}
+	case object.IsScalar(t.Old) && object.IsScalar(t.New):
+		direct = d.scalarRoutes(t)
+	default:
+		direct = d.replacementRoutes(t)
+	}
+	if isEncrypted(t.entry.Content) {
+		return append(direct, route{AtSource, "", func(*draft, *task) error { return errEncrypted }})
+	}
+	return slices.Concat(direct, d.overrideRoutes(t))
+}

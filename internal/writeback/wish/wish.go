@@ -1,0 +1,204 @@
+// Package wish turns a batch of wishes into the objects that a root should render.
+package wish
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/nearest"
+	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/writeback/object"
+	"github.com/plumbline/plumbline/internal/writeback/proof"
+)
+
+// An Action is a kind of wish. Package attribution documents them.
+type Action string
+
+// The kinds of wish.
+const (
+	Set    Action = "set"
+	Unset  Action = "unset"
+	Put    Action = "put"
+	Delete Action = "delete"
+)
+
+// A Wish is well formed, and its values are copies.
+type Wish struct {
+	// At is the wish's place in the batch, for errors.
+	At             problem.Path
+	Action         Action
+	ID             object.ID
+	Path           object.Path
+	Value          any
+	Object, Before map[string]any
+}
+
+// A group holds the wishes for one object, which is nil if it is not rendered.
+type group struct {
+	key     object.ID
+	entry   *object.Entry
+	whole   []Wish
+	fields  []Wish
+	deletes []Wish
+}
+
+type resolver struct {
+	rendered *object.Snapshot
+	problems problem.List
+	refusals []proof.Finding
+}
+
+// Resolve returns one intent for each object that is wished for, sorted, or why
+// there can be none. The error is a *plumbline.InputError.
+func Resolve(rendered *object.Snapshot, wishes []Wish) ([]proof.Intent, []proof.Finding, error) {
+	r := resolver{rendered: rendered}
+	groups := map[object.ID]*group{}
+	for _, w := range wishes {
+		key, entry := w.ID.Key(), r.find(w)
+		if entry != nil {
+			key = entry.Key
+		}
+		if groups[key] == nil {
+			groups[key] = &group{key: key, entry: entry}
+		}
+		switch g := groups[key]; w.Action {
+		case Put:
+			g.whole = append(g.whole, w)
+		case Delete:
+			g.deletes = append(g.deletes, w)
+		default:
+			g.fields = append(g.fields, w)
+		}
+	}
+	var intents []proof.Intent
+	for _, key := range slices.SortedFunc(maps.Keys(groups), object.ID.Compare) {
+		if intent, wanted := r.intent(groups[key]); wanted {
+			intents = append(intents, intent)
+		}
+	}
+	return intents, r.refusals, r.problems.Err()
+}
+
+func (r *resolver) find(w Wish) *object.Entry {
+	if w.Action == Delete {
+		return r.rendered.FindCurrent(w.ID)
+	}
+	entry := r.rendered.Find(w.ID, object.Text(w.Object, "apiVersion"))
+	if entry == nil && w.Before != nil {
+		// Whatever deploys the root may supply the namespace.
+		w.ID.Namespace = ""
+		if entry = r.rendered.Find(w.ID, ""); entry != nil && entry.ID.Namespace != "" {
+			return nil
+		}
+	}
+	return entry
+}
+
+func (r *resolver) intent(g *group) (intent proof.Intent, wanted bool) {
+	if len(g.deletes) > 0 {
+		if len(g.whole)+len(g.fields) > 0 {
+			r.problems.AddAt(g.deletes[0].At, problem.Quote(g.key.String())+" is both deleted and wished for", "keep one of the wishes")
+		}
+		return proof.Intent{Key: g.key}, g.entry != nil
+	}
+	var content map[string]any
+	if g.entry != nil {
+		content = g.entry.Content
+	}
+	if len(g.whole) > 0 {
+		content = r.whole(g, content)
+	} else if content == nil {
+		r.unknown(g.fields[0])
+	}
+	if content == nil {
+		return intent, false
+	}
+	content = object.Tidy(r.withFields(content, g.fields))
+	if g.entry != nil {
+		content = object.Map(r.rendered.Hashes.Adopt(content, g.entry.Content, true))
+	}
+	r.checkText(g, content)
+	return proof.Intent{Key: g.key, Content: content}, true
+}
+
+// whole returns the object that the group's whole-object wishes agree on, or nil.
+func (r *resolver) whole(g *group, rendered map[string]any) map[string]any {
+	var agreed map[string]any
+	for i, w := range g.whole {
+		content := object.Authored(w.Object, rendered)
+		if w.Before != nil {
+			content = r.difference(w, rendered, content)
+		}
+		if i > 0 && !object.Equal(agreed, content) {
+			r.problems.AddAt(w.At, problem.Quote(w.ID.String())+" is wished for twice, in different forms", "keep one of the wishes")
+		}
+		agreed = content
+	}
+	return agreed
+}
+
+func (r *resolver) difference(w Wish, rendered, after map[string]any) map[string]any {
+	before := object.Authored(w.Before, rendered)
+	if rendered == nil {
+		if !object.Equal(before, after) {
+			r.refuse(proof.NotRendered, w.ID, nil, "the object existed before, but the root does not render it",
+				"name the root that does, or give the object without its earlier form to add it")
+		}
+		return nil
+	}
+	adopt := func(live map[string]any) map[string]any {
+		return object.Map(r.rendered.Hashes.Adopt(live, rendered, false))
+	}
+	merged, strays := object.Merge(rendered, adopt(before), adopt(after))
+	for _, path := range strays {
+		r.refuse(proof.NotRendered, w.ID, path, "this list item changed, but the root does not render it", "change whatever adds it in the cluster")
+	}
+	return merged
+}
+
+func (r *resolver) refuse(reason proof.Reason, id object.ID, path object.Path, message, remedy string) {
+	r.refusals = append(r.refusals, proof.Finding{Reason: reason, ID: id, Path: path, Message: message, Remedy: remedy})
+}
+
+func (r *resolver) unknown(w Wish) {
+	var names []string
+	remedy := ""
+	for _, entry := range r.rendered.Entries {
+		names = append(names, entry.ID.String())
+		if entry.ID.String() == w.ID.String() {
+			remedy = "give its group, " + problem.Quote(entry.ID.Group)
+		}
+	}
+	if remedy == "" {
+		remedy = nearest.Remedy(w.ID.String(), names)
+	}
+	r.problems.AddAt(w.At.Key("id"), "the root renders no "+problem.Quote(w.ID.String()), remedy)
+}
+
+// checkText catches a number or boolean where only text is valid, which is
+// nearly always a value that lost its quotes.
+func (r *resolver) checkText(g *group, content map[string]any) {
+	var rendered map[string]any
+	if g.entry != nil {
+		rendered = g.entry.Content
+	}
+	for _, change := range object.Diff(rendered, content) {
+		change.To.Walk(change.New, func(path object.Path, value any) {
+			if _, isText := value.(string); !isText && value != nil && takesOnlyText(g.key, path) {
+				r.problems.AddAt(slices.Concat(g.fields, g.whole)[0].At,
+					problem.Quote(path.String())+" of "+problem.Quote(g.key.String())+" must be text", "put the value in quotes")
+			}
+		})
+	}
+}
+
+func takesOnlyText(id object.ID, path object.Path) bool {
+	above := path.Parent()
+	switch {
+	case above.Last() == "labels" || above.Last() == "annotations":
+		return above.Parent().Last() == "metadata"
+	case path.Last() == "value":
+		return above.Parent().Last() == "env" && slices.Contains(path, "containers")
+	}
+	return id.HoldsData() && len(path) == 2 && (path[0] == "data" || path[0] == "stringData")
+}
