@@ -15,7 +15,7 @@ import (
 const rehearsal = `
 %s: [%q]
 patches:
-- {target: {name: (?s).*}, patch: '[{"op": "add", "path": "/rehearsed", "value": true}]'}
+- {target: {name: "(?s).*"}, patch: '[{"op": "add", "path": "/rehearsed", "value": true}]'}
 replicas: [{name: the end of the rehearsal}]
 `
 
