@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbline/plumbline"
 )
@@ -45,6 +46,22 @@ func (l *List) MergeUnder(path Path, err error) {
 	for _, p := range Of(err) {
 		p.Position.Path = string(path.Join(Path(p.Position.Path)))
 		l.Add(p.Position, p.Message, p.Remedy)
+	}
+}
+
+// MergeUnreported is [List.Merge], less the problems at or below a position that
+// has one already. A value that failed to decode then fails no later check too.
+func (l *List) MergeUnreported(err error) {
+	earlier := l.listed
+	for _, p := range Of(err) {
+		reported := slices.ContainsFunc(earlier, func(e plumbline.Problem) bool {
+			rest, below := strings.CutPrefix(p.Position.Path, e.Position.Path)
+			samePlace := e.Position.File == p.Position.File && e.Position.Line == p.Position.Line && e.Position.Column == p.Position.Column
+			return samePlace && below && (rest == "" || rest[0] == '.' || rest[0] == '[')
+		})
+		if !reported {
+			l.Add(p.Position, p.Message, p.Remedy)
+		}
 	}
 }
 

@@ -1,0 +1,101 @@
+package nripolicy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/containerd/nri/pkg/api"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// EvaluateOptions adjust [Policy.Evaluate].
+type EvaluateOptions struct {
+	// NamespaceOf finds the namespace of a running container. Plugins may update
+	// other containers while one is created, and the request does not say where
+	// those live. Without an answer, the new container's namespace is assumed.
+	NamespaceOf func(containerID string) (namespace string, known bool) `json:"-"`
+}
+
+// A Verdict says whether a container may be created.
+type Verdict struct {
+	Allowed bool   `json:"allowed"`
+	Reason  Reason `json:"reason"`
+	// Message names the violations, and holds no value that a plugin set.
+	Message string `json:"message"`
+	// Mode and Entry are those of the entry that governs the container's
+	// namespace. Mode is empty if none does.
+	Mode  Mode   `json:"mode,omitempty"`
+	Entry Origin `json:"entry,omitzero"`
+	// Violations are sorted by container, field and key.
+	Violations []Violation `json:"violations,omitempty"`
+}
+
+// Evaluate judges the merged changes of all plugins to a container that is being
+// created. It allocates nothing unless there is a violation. A nil policy or a
+// request without a pod gives a *[plumbline.InputError], and is not allowed.
+func (p *Policy) Evaluate(request *api.ValidateContainerAdjustmentRequest, options EvaluateOptions) (Verdict, error) {
+	if p == nil {
+		return Verdict{}, errNoPolicy()
+	}
+	if request.GetPod() == nil {
+		return Verdict{}, errNoPod()
+	}
+	verdict := Verdict{Allowed: true, Reason: ReasonUngoverned, Message: "no entry matches the namespace"}
+	owners := request.Owners.GetOwners()
+	own := p.ruleFor(request.Pod.Namespace)
+	if own != nil {
+		verdict.Reason, verdict.Message = ReasonCompliant, "every change is allowed"
+		verdict.Mode, verdict.Entry = own.entry.Mode, own.origin
+		w := own.walker
+		w.Owners = owners[request.Container.GetId()]
+		w.Adjustment(request.Adjust)
+		verdict.Violations = own.violations(w.Found, "")
+	}
+	for _, update := range request.Update {
+		r, id := own, update.GetContainerId()
+		if options.NamespaceOf != nil {
+			if namespace, known := options.NamespaceOf(id); known {
+				r = p.ruleFor(namespace)
+			}
+		}
+		if r != nil {
+			w := r.walker
+			w.Owners = owners[id]
+			w.Update(update)
+			verdict.Violations = append(verdict.Violations, r.violations(w.Found, id)...)
+		}
+	}
+	if len(verdict.Violations) > 0 {
+		verdict.conclude()
+	}
+	return verdict, nil
+}
+
+func (v *Verdict) conclude() {
+	const mostNamed = 10
+	v.Violations = sortedViolations(v.Violations)
+	v.Reason, v.Message = ReasonTolerated, "the policy would not allow "
+	named := v.Violations
+	if strict := slices.DeleteFunc(slices.Clone(named), func(x Violation) bool { return x.Mode != ModeStrict }); len(strict) > 0 {
+		v.Allowed, v.Reason, v.Message, named = false, ReasonRejected, "the policy does not allow ", strict
+	}
+	var texts []string
+	for _, violation := range named[:min(len(named), mostNamed)] {
+		texts = append(texts, violation.String())
+	}
+	if len(named) > mostNamed {
+		texts = append(texts, fmt.Sprintf("and %d more", len(named)-mostNamed))
+	}
+	v.Message += strings.Join(texts, "; ")
+}
+
+func errNoPolicy() error {
+	return problem.New(plumbline.Position{Path: "policy"}, "the policy is nil", "use what Parse, New or Merge returned")
+}
+
+func errNoPod() error {
+	return problem.New(plumbline.Position{Path: "pod"}, "the request has no pod", "add it, since its namespace picks the entry")
+}

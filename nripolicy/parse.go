@@ -1,0 +1,59 @@
+package nripolicy
+
+import (
+	"github.com/containerd/nri/pkg/api"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/protodoc"
+)
+
+const maxFileBytes = 8 << 20
+
+// Parse reads a policy file, whose entries may each have either shape:
+//
+//	spec:
+//	  mode: Strict # for entries that name none
+//	  policies:
+//	    - namespaces: [payments, "team-*"]
+//	      mutations: {type: AllowList, allowList: [Env]} # or AllowAll, or DenyAll
+//	      plugins: [{name: balloons, allowList: [Resources]}]
+//	    - namespaceSelector: {matchNames: [batch]}
+//	      allowedMutations: [env]
+//
+// The spec may stand alone, as here, or without its key, or in a custom resource
+// of kind NriMutationPolicy or NRIMutationPolicy. Several resources in one file
+// are combined as by [Merge]. Its error is a *[plumbline.InputError].
+func Parse(name string, data []byte) (*Policy, error) {
+	documents, err := document.Read(name, data, document.Options{MaxBytes: maxFileBytes})
+	if err != nil {
+		return nil, err
+	}
+	var problems problem.List
+	if documents = document.Objects(documents); len(documents) == 0 {
+		problems.Add(plumbline.Position{File: name}, "the file holds no policy", "to govern no namespace, write policies: []")
+	}
+	var parts []part
+	for _, d := range documents {
+		parts = append(parts, decodePart(d, &problems))
+	}
+	return assemble(parts, &problems)
+}
+
+// ParseRequest reads a request for [Policy.Evaluate] in protobuf's JSON form, or
+// the same in YAML. Its error is a *[plumbline.InputError].
+func ParseRequest(name string, data []byte) (*api.ValidateContainerAdjustmentRequest, error) {
+	d, err := document.ReadOne(name, data, document.Options{MaxBytes: maxFileBytes})
+	if err != nil {
+		return nil, err
+	}
+	request := &api.ValidateContainerAdjustmentRequest{}
+	if err := protodoc.Decode(d, request); err != nil {
+		return nil, err
+	}
+	if request.Pod == nil {
+		return nil, d.Locate(errNoPod())
+	}
+	return request, nil
+}

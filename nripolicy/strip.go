@@ -1,0 +1,35 @@
+package nripolicy
+
+import (
+	"github.com/containerd/nri/pkg/api"
+	"google.golang.org/protobuf/proto"
+)
+
+// A StripResult is an adjustment cut down to what a policy allows.
+type StripResult struct {
+	Adjustment *api.ContainerAdjustment `json:"adjustment"`
+	Removed    []Violation              `json:"removed,omitempty"`
+}
+
+// Strip returns a copy of one plugin's adjustment with only the changes that it
+// may make in the namespace, in either mode. The plugin's name may include its
+// index. A nil policy gives a *[plumbline.InputError].
+//
+// It is for a mutating plugin to call before it replies. In a validator it has
+// no effect, because the runtime ignores what a validator does to its request.
+func (p *Policy) Strip(namespace, plugin string, adjustment *api.ContainerAdjustment) (StripResult, error) {
+	if p == nil {
+		return StripResult{}, errNoPolicy()
+	}
+	var result StripResult
+	if adjustment != nil {
+		result.Adjustment = proto.Clone(adjustment).(*api.ContainerAdjustment)
+	}
+	if r := p.ruleFor(namespace); r != nil {
+		w := r.walker
+		w.Strip, w.Author = true, plugin
+		w.Adjustment(result.Adjustment)
+		result.Removed = sortedViolations(r.violations(w.Found, ""))
+	}
+	return result, nil
+}
