@@ -60,7 +60,7 @@ const (
 // Refusals is the error for a query that is refused.
 type Refusals []Refusal
 
-func (r Refusals) Error() string { return r[0].Problem.Error() }
+func (r Refusals) Error() string { return r[0].Error() }
 
 func (r *Refusals) add(reason string, at plumbline.Position, message, remedy string) {
 	*r = append(*r, Refusal{reason, plumbline.Problem{Position: at, Message: message, Remedy: remedy}})
