@@ -58,7 +58,18 @@ func compile(plan *kustomize.Plan) (*compiler, string) {
 		survey: surveyOf(plan), plan: plan, disk: kustomize.NewDisk(), sheets: map[string]*sheet{}, events: []*event{nil},
 		vars: map[string]variable{}, replicas: map[string]*event{}, kinds: map[string]bool{}, structured: map[string]bool{},
 	}
-	return c, c.layer(plan.Root, &scope{})
+	dir := c.layer(plan.Root, &scope{})
+	if len(plan.Root.Spec.Vars) == 0 {
+		return c, dir
+	}
+	// The root's vars must find their objects before the names are tagged.
+	outer, at := types.Kustomization{Resources: []string{"../" + dir}}, site{dir: "outer"}
+	if plan.Root.Spec.Kind == types.ComponentKind {
+		outer.Resources, outer.Components = nil, outer.Resources
+	}
+	c.conclude(at, &outer)
+	c.disk.Add(path.Join(at.dir, "kustomization.yaml"), c.encode(outer))
+	return c, at.dir
 }
 
 func (c *compiler) newEvent(at site, action action, mechanism Mechanism) *event {
@@ -125,7 +136,7 @@ func (c *compiler) layer(layer *kustomize.Layer, in *scope) string {
 		place, _ := at.sheet.place(layer.Entry(i, "vars"))
 		c.vars[declared.Name] = variable{Var: declared, place: place, start: in.start, end: len(c.events)}
 	}
-	if layer == c.plan.Root {
+	if layer == c.plan.Root && len(spec.Vars) == 0 {
 		c.conclude(at, &marked)
 	}
 	c.disk.Add(path.Join(at.dir, "kustomization.yaml"), c.encode(marked))

@@ -61,7 +61,8 @@ func (r *reader) open(at cursor) *frame {
 	}
 	opened.fields, opened.ops = fieldsOf(at.node.Content), slices.Clip(at.ops)
 	for _, twin := range r.twins(at.node) {
-		if twin.action == merge || twin.path != nil {
+		onlyIdentifies := twin.birth != nil && twin.birth.id == twin.id && at.depth > 0
+		if !onlyIdentifies && (twin.action == merge || twin.path != nil) {
 			opened.ops = append(opened.ops, op{twin, twin.path})
 		}
 	}
@@ -80,7 +81,7 @@ func (r *reader) field(in *frame, key string) cursor {
 	}
 	var copied *event
 	for _, done := range history {
-		if done.action == merge && done.fields.get(key) != nil || done.action == merge && done.texts != nil && len(done.path) == 0 && done.writes(key) {
+		if done.action == merge && done.writes(key) {
 			continue
 		}
 		if len(done.path) > 0 || done.action == merge {
@@ -138,7 +139,7 @@ func (r *reader) opsOn(in *frame, key string, seen *yaml.Node) []op {
 			}
 		}
 		// A whole log also shows writes that came through a shared node.
-		complete = log[0] == 'e' && seen != nil && seen.Kind == yaml.ScalarNode && in.before == endOfBuild || log[0] == 'e' && len(logged) > 0 && seen != nil && seen.Kind == yaml.ScalarNode
+		complete = log[0] == 'e' && len(logged) > 0 && seen != nil && seen.Kind == yaml.ScalarNode
 	}
 	var history []op
 	for _, done := range in.ops {
@@ -156,8 +157,7 @@ func (r *reader) opsOn(in *frame, key string, seen *yaml.Node) []op {
 }
 
 func (f *frame) log(r *reader, key string) string {
-	// A generator's labels have logs whatever their keys.
-	if !r.logged[key] && f.depth != 2 && f.arrival == nil {
+	if !r.logged[key] {
 		return ""
 	}
 	if log := f.fields.get(r.logKey(key)); log != nil {
@@ -189,15 +189,13 @@ func (r *reader) arrive(at *cursor, copied *event) {
 	}
 }
 
-// An origin is the source of a replacement, copy or move, as it was at the time.
-type origin = cursor
-
 type sourceKey struct {
 	id    int
 	owner *object // nil for a replacement, which has one source for all its targets
 }
 
-func (r *reader) origin(target *object, of *event) origin {
+// origin returns the source of a replacement, copy or move, as it was at the time.
+func (r *reader) origin(target *object, of *event) cursor {
 	from := of.carried
 	key := sourceKey{id: from.id}
 	if from.local {
@@ -244,7 +242,8 @@ func (r *reader) ownerOf(metadata *yaml.Node) *object {
 	text := func(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
 	standIn := r.newObject(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text("metadata"), metadata}})
 	if standIn.born == nil {
-		return standIn.blinded()
+		standIn.blind = true
+		return standIn
 	}
 	if found := r.byBirth[standIn.born]; found != nil {
 		return found
@@ -253,11 +252,6 @@ func (r *reader) ownerOf(metadata *yaml.Node) *object {
 	standIn.isSecret = standIn.born.kind == "Secret"
 	r.findSetters(standIn)
 	return standIn
-}
-
-func (o *object) blinded() *object {
-	o.blind = true
-	return o
 }
 
 // follow moves along a JSON pointer's steps, or with selectors a field path's.

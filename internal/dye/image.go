@@ -34,7 +34,7 @@ func (c *compiler) image(at site, image types.Image, node *yaml.Node) types.Imag
 
 	// The name is a pattern, which must go on matching what earlier entries wrote.
 	marks := "(?:" + string(c.marker) + "i[0-9]+x)*"
-	if !strings.ContainsAny(image.Name, `[(\`) {
+	if !colonIsSyntax.MatchString(image.Name) {
 		image.Name = strings.NewReplacer(":", marks+":", "@", marks+"@").Replace(image.Name)
 	}
 	if anchored, ok := strings.CutSuffix(image.Name, "$"); ok {
@@ -44,6 +44,9 @@ func (c *compiler) image(at site, image types.Image, node *yaml.Node) types.Imag
 	}
 	return image
 }
+
+// colonIsSyntax matches a pattern in which a colon may be syntax, or not stand alone.
+var colonIsSyntax = regexp.MustCompile(`\[[^\]]*[:@]|\(\?|\\[:@Q]`)
 
 // apply returns a reference with the entry's parts in place of its own.
 func (entry *imageEntry) apply(reference value) value {

@@ -120,17 +120,18 @@ func (s *survey) visit(plan *kustomize.Plan, layer *kustomize.Layer, seen map[*k
 	for _, label := range spec.Labels {
 		s.logKeys(label.Pairs)
 	}
+	s.noteGenerator(types.GeneratorArgs{Options: spec.GeneratorOptions})
 	for _, generator := range spec.ConfigMapGenerator {
-		s.revises = s.revises || revises(generator.GeneratorArgs)
+		s.noteGenerator(generator.GeneratorArgs)
 	}
 	for _, generator := range spec.SecretGenerator {
-		s.revises = s.revises || revises(generator.GeneratorArgs)
+		s.noteGenerator(generator.GeneratorArgs)
 	}
 	fields := slices.Clone(spec.Replacements)
 	for _, plugin := range slices.Concat(layer.Generators, layer.Transformers, layer.Validators) {
 		config, _ := kustomize.Decode[surveyedConfig](plugin) // a stray key of another type matters to no plugin
 		s.logKeys(config.Labels, config.Annotations)
-		s.revises = s.revises || revises(types.GeneratorArgs{Behavior: config.Behavior})
+		s.noteGenerator(types.GeneratorArgs{Behavior: config.Behavior, Options: config.Options})
 		fields = append(fields, config.Replacements...)
 	}
 	for _, field := range fields {
@@ -141,8 +142,15 @@ func (s *survey) visit(plan *kustomize.Plan, layer *kustomize.Layer, seen map[*k
 type surveyedConfig struct {
 	Labels       map[string]string        `json:"labels"`
 	Annotations  map[string]string        `json:"annotations"`
+	Options      *types.GeneratorOptions  `json:"options"`
 	Behavior     string                   `json:"behavior"`
 	Replacements []types.ReplacementField `json:"replacements"`
+}
+
+func (s *survey) noteGenerator(args types.GeneratorArgs) {
+	options := optionsOrNone(args.Options)
+	s.logKeys(options.Labels, options.Annotations)
+	s.revises = s.revises || revises(args)
 }
 
 func (s *survey) logKeys(sets ...map[string]string) {

@@ -32,11 +32,11 @@ type object struct {
 type reader struct {
 	*compiler
 	objects []*object
-	byName  map[string][]*object // as marked
+	byName  map[string][]*object // by tagged or hashed name, which only a reference or a var can hold
 	byBirth map[*birth]*object
 	// snapshots holds those of replacements, which any object may have kept.
 	snapshots map[string]*yaml.Node
-	sources   map[sourceKey]origin
+	sources   map[sourceKey]cursor
 	values    map[string]value // of vars
 }
 
@@ -47,7 +47,7 @@ type identity struct{ apiVersion, kind, namespace, name string }
 func newReader(c *compiler, marked []*resource.Resource, plain []kustomize.Object) (*reader, []*object) {
 	r := &reader{
 		compiler: c, byName: map[string][]*object{}, byBirth: map[*birth]*object{},
-		snapshots: map[string]*yaml.Node{}, sources: map[sourceKey]origin{}, values: map[string]value{},
+		snapshots: map[string]*yaml.Node{}, sources: map[sourceKey]cursor{}, values: map[string]value{},
 	}
 	index := make(map[identity]int, len(plain))
 	for i, built := range plain {
@@ -85,7 +85,10 @@ func newReader(c *compiler, marked []*resource.Resource, plain []kustomize.Objec
 
 func (r *reader) add(root *yaml.Node, name string) *object {
 	found := r.newObject(root)
-	r.objects, r.byName[name] = append(r.objects, found), append(r.byName[name], found)
+	r.objects = append(r.objects, found)
+	if r.withoutTags(name) != name || kustomize.WithoutHash(name) != name {
+		r.byName[name] = append(r.byName[name], found)
+	}
 	if found.born != nil {
 		r.byBirth[found.born] = found
 	}

@@ -25,7 +25,7 @@ type variable struct {
 // neither explains what is seen, it is returned as it was, and false.
 func (r *reader) named(at cursor) (value, bool) {
 	v, seen := at.value, at.node.Value
-	if v.pieces != nil && fits(v, at.node) || v.fault == Ambiguous && v.pieces == nil {
+	if v.fault != "" || v.pieces != nil && fits(v, at.node) {
 		if at.node == at.owner.name && at.owner.hash != "" {
 			v = join(v, glue(at.owner.hash))
 			v.hashed = true
@@ -35,7 +35,7 @@ func (r *reader) named(at cursor) (value, bool) {
 	if at.node == at.owner.name || len(r.vars) > 0 && strings.Contains(v.text(), "$") {
 		return v, false
 	}
-	if candidates := r.byName[seen]; candidates != nil {
+	if candidates := r.byName[seen]; candidates != nil && v.pieces != nil {
 		if v.text() == r.withoutTags(seen) {
 			return v, true // it was found, and had kept its name
 		}

@@ -56,7 +56,7 @@ func settle(v value, seen *yaml.Node) value {
 func (r *reader) complete(at cursor, history []op) []op {
 	history = slices.Clip(history)
 	if at.node.Kind == yaml.ScalarNode {
-		history = append(history, r.marksIn(at, history)...)
+		history = withoutOverwritten(append(history, r.marksIn(at, history)...))
 	}
 	for _, was := range at.tracks {
 		if was.owner == nil {
@@ -77,30 +77,47 @@ func (r *reader) complete(at cursor, history []op) []op {
 	return history
 }
 
+// withoutOverwritten drops each replacement into embedded JSON or YAML whose
+// field a later one wrote again.
+func withoutOverwritten(history []op) []op {
+	embeds := func(done op) bool { return done.action == replace && len(done.path) > 0 }
+	if !slices.ContainsFunc(history, embeds) {
+		return history
+	}
+	return slices.DeleteFunc(slices.Clone(history), func(done op) bool {
+		return embeds(done) && slices.ContainsFunc(history, func(other op) bool {
+			return embeds(other) && other.id > done.id && other.wholePath == done.wholePath
+		})
+	})
+}
+
 // marksIn returns the events whose marks are in a value, except those that came
-// in with a part that was spliced into it.
+// in with a part that was put into it.
 func (r *reader) marksIn(at cursor, history []op) []op {
 	found := r.marked(at.node.Value)
+	if len(found) == 0 {
+		return nil
+	}
+	partial := slices.Clone(found)
 	for _, done := range history {
-		if len(found) > 0 && done.carried != nil && done.options.Delimiter != "" {
-			for _, foreign := range r.marked(r.carriedValue(at.owner, done.event).text()) {
-				if i := slices.Index(found, foreign); i >= 0 {
-					found = slices.Delete(found, i, i+1)
-				}
+		if done.options.Delimiter != "" || len(done.path) > 0 {
+			partial = append(partial, done.event)
+		}
+	}
+	for _, done := range partial {
+		if done.carried == nil {
+			continue
+		}
+		for _, foreign := range r.marked(r.carriedValue(at.owner, done).text()) {
+			if i := slices.Index(found, foreign); i >= 0 {
+				found = slices.Delete(found, i, i+1)
 			}
 		}
 	}
 	var ops []op
 	for i, done := range found {
-		switch {
-		case done.id >= at.before:
-		case done.action == replace:
-			// Of two replacements into one embedded field, the first has left only its twin.
-			if !slices.ContainsFunc(found, func(other *event) bool { return other.id > done.id && other.wholePath == done.wholePath }) {
-				ops = append(ops, op{done, done.path})
-			}
-		case done.image == nil || slices.Index(found, done) == i || done.image.isRepeat(found[:i], done):
-			ops = append(ops, op{event: done})
+		if done.id < at.before && (slices.Index(found, done) == i || done.image != nil && done.image.isRepeat(found[:i], done)) {
+			ops = append(ops, op{done, done.path})
 		}
 	}
 	return ops
@@ -160,7 +177,7 @@ func (r *reader) mayHideSetter(at cursor, v value) bool {
 		}
 		for _, done := range r.setters {
 			inSpan := was.after < done.id && done.id < min(was.before, at.before)
-			if inSpan && !done.isAffix() && done.text.text() == v.text() && (at.key == "namespace" || at.key == "name" || at.arrival == nil && was.node == nil && at.depth <= 2) {
+			if inSpan && !done.isAffix() && done.text.text() == v.text() && done.setter.mayWrite(at.key) {
 				return true
 			}
 		}

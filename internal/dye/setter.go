@@ -2,6 +2,7 @@ package dye
 
 import (
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/filters/fieldspec"
@@ -22,6 +23,10 @@ type setter struct {
 	subjects namespace.RoleBindingSubjectMode
 	// onlyMarked limits it to the objects that hold its twin.
 	onlyMarked bool
+}
+
+func (s *setter) mayWrite(key string) bool {
+	return key == "namespace" || slices.ContainsFunc(s.specs, func(spec types.FieldSpec) bool { return strings.HasSuffix(spec.Path, key) })
 }
 
 // customFields is what the files under configurations add to the setters.

@@ -68,7 +68,7 @@ func buildMarked(ctx context.Context, plan *kustomize.Plan) (built markedBuild) 
 	if c.failed || plan.RehearseCopy(ctx, c.disk, root) != nil {
 		return markedBuild{}
 	}
-	objects, err := kustomize.Run(ctx, c.disk, root, false)
+	objects, err := kustomize.Run(ctx, c.disk, root, kustomize.RunOptions{})
 	if err != nil {
 		return markedBuild{}
 	}

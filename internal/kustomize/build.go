@@ -36,7 +36,7 @@ func (p *Plan) Build(ctx context.Context) ([]Object, error) {
 
 // BuildRehearsed is Build for a plan whose Rehearse has succeeded.
 func (p *Plan) BuildRehearsed(ctx context.Context) ([]Object, error) {
-	resources, err := Run(ctx, p.disk, p.Root.Dir, p.allowOutside)
+	resources, err := Run(ctx, p.disk, p.Root.Dir, RunOptions{p.allowOutside, p.Root.Spec.SortOptions != nil})
 	objects := make([]Object, len(resources))
 	for i := 0; i < len(resources) && err == nil; i++ {
 		objects[i], err = p.object(resources[i])
@@ -47,12 +47,30 @@ func (p *Plan) BuildRehearsed(ctx context.Context) ([]Object, error) {
 	return objects, nil
 }
 
+// RunOptions adjust Run.
+type RunOptions struct {
+	AllowOutside bool
+	// Sorted says that the root has sortOptions.
+	Sorted bool
+}
+
+func (o RunOptions) forKrusty() *krusty.Options {
+	options := krusty.MakeDefaultOptions()
+	if o.AllowOutside {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
+	if o.Sorted {
+		options.Reorder = krusty.ReorderOptionUnspecified // any other is logged as a conflict
+	}
+	return options
+}
+
 // Run builds a disk with no checks at all. Its files must have passed Load, or
 // be derived from such files in a way that adds no hazard.
 //
 // Kustomize cannot be interrupted. When the context ends Run returns at once,
 // and the build stops in the background at its next read.
-func Run(ctx context.Context, disk Disk, root string, allowOutside bool) ([]*resource.Resource, error) {
+func Run(ctx context.Context, disk Disk, root string, options RunOptions) ([]*resource.Resource, error) {
 	type outcome struct {
 		resources []*resource.Resource
 		err       error
@@ -64,11 +82,7 @@ func Run(ctx context.Context, disk Disk, root string, allowOutside bool) ([]*res
 				done <- outcome{err: fmt.Errorf("it panicked: %v", cause)}
 			}
 		}()
-		options := krusty.MakeDefaultOptions()
-		if allowOutside {
-			options.LoadRestrictions = types.LoadRestrictionsNone
-		}
-		built, err := krusty.MakeKustomizer(options).Run(view{ctx, disk}, string(confirmed(root)))
+		built, err := krusty.MakeKustomizer(options.forKrusty()).Run(view{ctx, disk}, string(confirmed(root)))
 		if err != nil {
 			done <- outcome{err: err}
 			return

@@ -84,21 +84,22 @@ func (l *loader) patchText(text *Text, source string, target *types.Selector, at
 	}
 	operations, ok := Operations(source)
 	for _, operation := range operations {
-		l.operation(operation, text.Malformed != nil, at)
+		l.operation(operation, at)
 	}
 	return ok
 }
 
-func (l *loader) operation(operation Operation, unparsed bool, at plumbline.Position) {
+func (l *loader) operation(operation Operation, at plumbline.Position) {
 	if operation.Op == "test" {
 		return
 	}
 	target := PointerSteps(operation.Path)
 	l.risks.noteWrite(target)
+	l.risks.fragile = l.risks.fragile || operation.Path == "/metadata/name" && jsonString(operation.Value) == ""
 	if len(target) == 2 && isDataField(target[0]) && target[1] == "" {
 		l.risks.emptyDataKey = at
 	}
-	if strings.HasSuffix(operation.Path, "/") || unparsed && strings.Contains(string(operation.Value), `""`) {
+	if strings.HasSuffix(operation.Path, "/") {
 		l.risks.emptyKey = at
 	}
 	if operation.Op == "copy" || operation.Op == "move" {

@@ -51,7 +51,7 @@ func (p *Plan) RehearseCopy(ctx context.Context, disk Disk, root string) error {
 		list = "components"
 	}
 	staged.Add("stage/kustomization.yaml", fmt.Appendf(nil, rehearsal, list, "../"+lower(root)))
-	_, err := Run(ctx, staged, "stage", p.allowOutside)
+	_, err := Run(ctx, staged, "stage", RunOptions{AllowOutside: p.allowOutside})
 	if err == nil || strings.HasPrefix(err.Error(), "resource with name the end of the rehearsal does not match") {
 		return nil
 	}

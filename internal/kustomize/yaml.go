@@ -25,7 +25,8 @@ const (
 type Text struct {
 	// Documents leaves out the empty ones. Lines count from the top of the text.
 	Documents []*yaml.Node
-	// Malformed says why the text is not YAML, or is nil.
+	// Malformed says why the text is not YAML, or is nil. If it is JSON, as a
+	// patch may be, Documents is filled in all the same.
 	Malformed error
 
 	size   size
@@ -64,6 +65,7 @@ func Parse(source string) *Text {
 			if text.Malformed == nil {
 				text.Malformed = err
 			}
+			text.addJSON(source)
 			return text
 		case len(document.Content) == 1 && document.Content[0].Tag != "!!null":
 			text.add(document.Content[0], line)
@@ -171,7 +173,12 @@ func (m *meter) inspect(node *yaml.Node, key string, total size) {
 	case node.Kind == yaml.MappingNode:
 		m.inspectKeys(node, key)
 	}
-	if node.Style&yaml.TaggedStyle != 0 || isNotANumber(node.Value) {
+	if m.text.hazard != nil {
+		return // and do not follow its aliases
+	}
+	// The dye writes text over these two.
+	overwritten := key == "metadata" && isTyped(Get(node, "name")) || strings.HasSuffix(key, "/local-config") && isTyped(node) && node.Tag != "!!bool"
+	if overwritten || node.Style&yaml.TaggedStyle != 0 || isNotANumber(node.Value) {
 		m.text.fragile = true
 	}
 }
@@ -196,6 +203,10 @@ func (m *meter) inspectKeys(node *yaml.Node, under string) {
 			text.oddDataKey = node.Content[i]
 		}
 	}
+}
+
+func isTyped(node *yaml.Node) bool {
+	return node != nil && node.Kind == yaml.ScalarNode && node.Tag != "!!str"
 }
 
 func isDataField(key string) bool { return key == "data" || key == "binaryData" }

@@ -1,0 +1,168 @@
+package attribution_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/plumbline/plumbline/attribution"
+	"github.com/plumbline/plumbline/internal/kustomize/treetest"
+	"github.com/plumbline/plumbline/internal/testenv"
+)
+
+func renderFS(files map[string]string) fstest.MapFS { return treetest.Tree{Files: files}.FS() }
+
+// blameSummary lists the fields that do not simply stand in a resource.
+func blameSummary(report attribution.Report) string {
+	var text strings.Builder
+	for _, object := range report.Objects {
+		fmt.Fprintln(&text, object.ID())
+		for _, field := range object.Fields {
+			if len(field.Sources) == 1 && field.Sources[0].Mechanism == attribution.MechanismResource {
+				continue
+			}
+			fmt.Fprintf(&text, "  %s = %#v", field.Path, field.Value)
+			for _, note := range []struct {
+				text  string
+				holds bool
+			}{{"derived", field.Derived}, {"secret", field.Secret}, {string(field.Reason), field.Reason != ""}} {
+				if note.holds {
+					fmt.Fprintf(&text, " (%s)", note.text)
+				}
+			}
+			for _, source := range field.Sources {
+				if fmt.Fprintf(&text, "\n    %s %s", source.Position, source.Mechanism); source.Via.File != "" {
+					fmt.Fprintf(&text, " via %s", source.Via)
+				}
+			}
+			text.WriteString("\n")
+		}
+	}
+	return text.String()
+}
+
+// Each scenario is also put to the mutation judge, so -update cannot record a
+// source that its field does not follow.
+func TestDeterminismOfBlame(t *testing.T) {
+	testenv.Scenarios(t, "testdata/blame/*.txt", func(t *testing.T, scenario testenv.Scenario) string {
+		report, err := attribution.Blame(t.Context(), renderFS(scenario.Files), "root", attribution.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		want, err := renderByKustomize(scenario.Files, "root")
+		if err != nil {
+			t.Fatal(err)
+		}
+		blameRequireValues(t, report, want)
+		judge := newMutationJudge(scenario.Files, "root", report)
+		for _, at := range judge.sift() {
+			judge.alone(at)
+		}
+		for _, wrong := range judge.wrong {
+			t.Error(wrong)
+		}
+		return blameSummary(report)
+	})
+}
+
+func blameSample() map[string]string {
+	return map[string]string{
+		"root/kustomization.yaml": "resources: [pod.yaml]\nnamePrefix: a-\npatches:\n- target: {kind: Pod}\n  patch: |\n    - {op: add, path: /spec/priority, value: 3}\n",
+		"root/pod.yaml":           "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec: {priority: 3, weight: 0.5, hostname: null}\n",
+	}
+}
+
+func TestTheJudgeCatchesAnOverriddenSource(t *testing.T) {
+	report, err := attribution.Blame(t.Context(), renderFS(blameSample()), "root", attribution.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := &report.Objects[0].Fields[4].Sources[0]
+	source.File, source.Line, source.Column = "root/pod.yaml", 4, 18
+	judge := newMutationJudge(blameSample(), "root", report)
+	for _, at := range judge.sift() {
+		judge.alone(at)
+	}
+	if want := []string{"Pod/a-web /spec/priority = 3 does not follow root/pod.yaml:4:18"}; !reflect.DeepEqual(judge.wrong, want) {
+		t.Errorf("the judge found %q, want %q", judge.wrong, want)
+	}
+}
+
+func TestBlameReadsFilesAsPeopleSaveThem(t *testing.T) {
+	clean, err := attribution.Blame(t.Context(), renderFS(blameSample()), "root", attribution.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range blameSample() {
+		for form, data := range testenv.SavedForms([]byte(text)) {
+			files := blameSample()
+			files[name] = string(data)
+			got, err := attribution.Blame(t.Context(), renderFS(files), "root", attribution.Options{})
+			if _, wantErr := renderByKustomize(files, "root"); wantErr != nil && err != nil {
+				continue
+			}
+			if err != nil {
+				t.Errorf("%s as %s: %v", name, form, err)
+				continue
+			}
+			// Some forms add lines, so only the columns must agree.
+			if diff := cmp.Diff(clean, got, cmp.FilterPath(func(path cmp.Path) bool { return path.Last().String() == ".Line" }, cmp.Ignore())); diff != "" {
+				t.Errorf("%s as %s:\n%s", name, form, diff)
+			}
+		}
+	}
+}
+
+func TestReportRoundTripsThroughJSON(t *testing.T) {
+	report, err := attribution.Blame(t.Context(), renderFS(blameSample()), "root", attribution.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := json.MarshalIndent(report, "", " ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testenv.Golden(t, "testdata/report.json", append(data, '\n'))
+	var read attribution.Report
+	if err := json.Unmarshal(testenv.ReadFile(t, "testdata/report.json"), &read); err != nil {
+		t.Fatal(err)
+	}
+	report.Objects[0].Content = nil
+	if diff := cmp.Diff(report, read); diff != "" {
+		t.Error(diff)
+	}
+	if json.Unmarshal([]byte(`{"path": 1}`), new(attribution.Field)) == nil {
+		t.Error("a field with a numeric path was accepted")
+	}
+}
+
+func TestBlameIsRepeatableAndConcurrent(t *testing.T) {
+	testenv.Check(t, 6, func(rt *rapid.T) {
+		tree := treetest.Draw(rt)
+		fsys := tree.FS()
+		options := attribution.Options{Files: map[string][]byte{"base/objects1.yaml": []byte(tree.Files["base/objects1.yaml"])}}
+		reports := make([]attribution.Report, 3)
+		var group sync.WaitGroup
+		for i := range reports {
+			group.Add(1)
+			go func() {
+				defer group.Done()
+				reports[i], _ = attribution.Blame(t.Context(), fsys, tree.Root, options) // a failure must repeat too
+			}()
+		}
+		group.Wait()
+		if !reflect.DeepEqual(reports[0], reports[1]) || !reflect.DeepEqual(reports[0], reports[2]) {
+			rt.Fatalf("three calls disagree on\n%s", tree)
+		}
+		if !reflect.DeepEqual(fsys, tree.FS()) || string(options.Files["base/objects1.yaml"]) != tree.Files["base/objects1.yaml"] {
+			rt.Fatalf("the input was modified")
+		}
+	})
+}
