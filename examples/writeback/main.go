@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path"
 	"slices"
 	"strings"
 
@@ -54,7 +55,13 @@ func run(args []string, streams cli.Streams) int {
 	err := s.writeBack(ctx, streams, rest[0], rest[1:])
 	var refusal *attribution.RefusalError
 	switch {
-	case errors.As(err, &refusal), errors.Is(err, errChanged):
+	case errors.As(err, &refusal):
+		streams.Fail(cli.ExitRefused, err)
+		if slices.ContainsFunc(refusal.Refusals, func(r attribution.Refusal) bool { return r.Root != path.Clean(rest[0]) }) {
+			fmt.Fprintln(streams.Err, "hint: see -allow-downstream and -exclude in writeback -h")
+		}
+		return cli.ExitRefused
+	case errors.Is(err, errChanged):
 		return streams.Fail(cli.ExitRefused, err)
 	case err != nil:
 		return streams.Fail(cli.ExitBadInput, err)

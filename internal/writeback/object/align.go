@@ -43,10 +43,12 @@ func identities(items []any) []string {
 		if name := Text(item, "name"); name != "" {
 			item = map[string]any{"name": name}
 		}
-		keys[i] = anyHash.ReplaceAllLiteralString(Fingerprint(item), "")
+		keys[i] = unhashed(item)
 	}
 	return keys
 }
+
+func unhashed(value any) string { return anyHash.ReplaceAllLiteralString(Fingerprint(value), "") }
 
 // correspond reports whether the first items of two unmatched runs belong
 // together, rather than one of them with the next item of the longer run.
@@ -68,7 +70,7 @@ func likeness(a, b any) int {
 	first, second := Map(a), Map(b)
 	if Text(a, "name") != "" && Text(b, "name") != "" {
 		renamed := maps.Clone(first)
-		if renamed["name"] = second["name"]; !Equal(renamed, second) {
+		if renamed["name"] = second["name"]; unhashed(renamed) != unhashed(second) {
 			return -1
 		}
 	}

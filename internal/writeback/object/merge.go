@@ -63,8 +63,11 @@ func isEmpty(value any) bool {
 // its counterpart in rendered, unless that has been done already.
 func (m *merger) lists(at Path, rendered, before, after []any) []any {
 	pairs := align(before, after)
-	owners := claim(rendered, before, after, pairs)
-	after = settleMoves(owners, pairs, rendered, before, after)
+	owners, inStep := inStepWith(rendered, before, after, pairs)
+	if !inStep {
+		owners = claim(rendered, before, after, pairs)
+	}
+	after = settleMoves(owners, pairs, rendered, before, after, inStep)
 	slots := make([][]any, len(rendered)+1) // what stands before each rendered item, and last
 	kept, dropped := slices.Clone(rendered), make([]bool, len(rendered))
 	next := 0
@@ -96,6 +99,20 @@ func (m *merger) lists(at Path, rendered, before, after []any) []any {
 	return append(merged, slots[len(rendered)]...)
 }
 
+// inStepWith pairs items by their place, if the rendered list is one of the live
+// ones without its defaults. That is the usual case, and repeats cannot confuse it.
+func inStepWith(rendered, before, after []any, pairs []match) (owners []int, ok bool) {
+	done := Equal(rendered, after) || !isPartOf(rendered, before)
+	for _, pair := range pairs {
+		if done {
+			owners = append(owners, pair.new)
+		} else {
+			owners = append(owners, pair.old)
+		}
+	}
+	return owners, !done || isPartOf(rendered, after)
+}
+
 // claim finds the rendered item for each pair, or -1. The surest tests go first,
 // and items that stay claim theirs before those that come or go.
 func claim(rendered, before, after []any, pairs []match) []int {
@@ -116,30 +133,40 @@ func claim(rendered, before, after []any, pairs []match) []int {
 
 // settleMoves handles items that moved, each of which looks like a removal and
 // an addition. The rendered item goes to the addition if it is in place already,
-// and else to the removal. It returns after with such items as they are rendered.
-func settleMoves(owners []int, pairs []match, rendered, before, after []any) []any {
+// and else to the removal, unless the owners are certain. It returns after with
+// such items as they are rendered.
+func settleMoves(owners []int, pairs []match, rendered, before, after []any, certain bool) []any {
 	moved := slices.Clone(after)
 	for gone, from := range pairs {
 		for come, to := range pairs {
 			if from.new >= 0 || to.old >= 0 || !Equal(before[from.old], after[to.new]) || max(owners[gone], owners[come]) < 0 {
 				continue
 			}
-			own, inPlace := max(owners[gone], owners[come]), true
-			for i, other := range owners {
-				if other >= 0 && i != gone && i != come && pairs[i].new >= 0 && (i < come) != (other < own) {
-					inPlace = false
-				}
+			own := max(owners[gone], owners[come])
+			if moved[to.new] = rendered[own]; certain {
+				continue
 			}
-			if owners[gone], owners[come] = own, -1; inPlace {
+			if owners[gone], owners[come] = own, -1; isInPlace(owners, pairs, come, own) {
 				owners[gone], owners[come] = -1, own
 			}
-			moved[to.new] = rendered[own]
 		}
 	}
 	return moved
 }
 
-func sameName(own, live any) bool { return Text(own, "name") != "" && Text(own, "name") == Text(live, "name") }
+// isInPlace reports whether a rendered item stands among the others as a pair does.
+func isInPlace(owners []int, pairs []match, pair, own int) bool {
+	for i, other := range owners {
+		if other >= 0 && pairs[i].new >= 0 && (i < pair) != (other < own) {
+			return false
+		}
+	}
+	return true
+}
+
+func sameName(own, live any) bool {
+	return Text(own, "name") != "" && Text(own, "name") == Text(live, "name")
+}
 
 // isPartOf reports whether live is own with defaults filled in.
 func isPartOf(own, live any) bool {

@@ -53,7 +53,9 @@ func (p Path) Last() string {
 }
 
 // Within reports whether p is outer or lies below it.
-func (p Path) Within(outer Path) bool { return len(p) >= len(outer) && slices.Equal(p[:len(outer)], outer) }
+func (p Path) Within(outer Path) bool {
+	return len(p) >= len(outer) && slices.Equal(p[:len(outer)], outer)
+}
 
 // Index reads a step as a list index, and returns -1 if it is none.
 func Index(step string) int {

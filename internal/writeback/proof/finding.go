@@ -3,6 +3,7 @@ package proof
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func (c Case) Explain(ctx context.Context, after *Tree, touched []string, f Find
 	show := func(value any) string { return describe(value, secret, was, now) }
 	edit := "with no edit to a file that the root reads"
 	if len(read) > 0 {
-		edit = "after the edit to " + list(read)
+		edit = "with an edit to " + list(read)
 	}
 	f.Message = edit + ", " + outcome(f, show(f.Change.Old), show(f.Change.New))
 	f.Remedy = c.remedy(ctx, f)
@@ -77,7 +78,9 @@ func (c Case) explainFailure(f Finding) Finding {
 	return f
 }
 
-func (b *Build) reads(name string) bool { return b.Plan != nil && slices.Contains(b.Plan.Files(), name) }
+func (b *Build) reads(name string) bool {
+	return b.Plan != nil && slices.Contains(b.Plan.Files(), name)
+}
 
 // position returns the source that decides the fields, or else an edited file.
 func position(fields []dye.Field, reason Reason, edited []string, builds ...*Build) plumbline.Position {
@@ -105,8 +108,10 @@ func describe(value any, secret bool, builds ...*Build) string {
 		secret = secret || b.Plan != nil && strings.Contains(b.Plan.Scrub(text), "[redacted]")
 	}
 	switch {
+	case len(object.Map(value)) > 0:
+		return "a map of " + list(slices.Sorted(maps.Keys(object.Map(value))))
 	case object.Map(value) != nil:
-		return "a map"
+		return "an empty map"
 	case !object.IsScalar(value):
 		return "a list"
 	case secret:

@@ -43,7 +43,9 @@ func (t *Tree) With(files map[string][]byte) *Tree {
 	all := map[string][]byte{}
 	maps.Copy(all, t.files)
 	maps.Copy(all, files)
-	return NewTree(t.fsys, all, t.allowOutside)
+	edited := NewTree(t.fsys, all, t.allowOutside)
+	edited.Tree = t.Tree.With(files)
+	return edited
 }
 
 // A Build is what a root renders. If Err is set it has no objects, and may have no Plan.
@@ -125,4 +127,6 @@ func (b *Build) Fields(key object.ID, at object.Path) []dye.Field {
 	return nil
 }
 
-func within(name, dir string) bool { return dir == "." || name == dir || strings.HasPrefix(name, dir+"/") }
+func within(name, dir string) bool {
+	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
+}

@@ -42,12 +42,31 @@ func (c Case) Verify(ctx context.Context, after *Tree, stated []Intent, limit in
 	for _, target := range targets {
 		verdict.Roots = append(verdict.Roots, target.Dir)
 		for _, f := range c.Check(ctx, after, target, intents) {
+			if f.Reason == BuildFails {
+				f.ID = c.subject(ctx, target.Dir, touched, intents)
+			}
 			if len(verdict.Findings) < limit {
 				verdict.Findings = append(verdict.Findings, c.Explain(ctx, after, touched, f))
 			}
 		}
 	}
 	return verdict, nil
+}
+
+// subject returns the intended object that a broken build is most likely about:
+// one that came from a touched file, or else the only one.
+func (c Case) subject(ctx context.Context, root string, touched []string, intents []Intent) object.ID {
+	own := slices.DeleteFunc(slices.Clone(intents), func(intent Intent) bool { return cmp.Or(intent.Root, c.Root) != root })
+	for _, intent := range own {
+		was := c.Before.Trace(ctx, root)
+		if entry := was.Objects.Get(intent.Key); entry != nil && slices.Contains(touched, was.Traced[entry.Index].Origin.File) {
+			return entry.ID
+		}
+	}
+	if len(own) == 1 {
+		return own[0].Key
+	}
+	return object.ID{}
 }
 
 func (c Case) readsAny(ctx context.Context, after *Tree, touched []string) bool {

@@ -17,7 +17,7 @@ func (r *round) blame() bool {
 	guilty, respelt := map[*task]proof.Finding{}, map[*task]bool{}
 	for _, f := range r.findings {
 		for _, t := range r.suspects(candidates, f) {
-			if f.Reason == proof.NotAchieved && t.concerns(f) && t.spelling.retract(t, f) {
+			if f.Reason == proof.NotAchieved && t.concerns(f) && t.spelling.retract(t, r.tree.Build(r.ctx, r.Root).Objects) {
 				respelt[t] = true
 			} else if _, again := guilty[t]; !again {
 				guilty[t] = f

@@ -47,7 +47,14 @@ func (d *draft) overrideRoutes(t *task) []route {
 	if t.Op == object.Remove {
 		return append(afterTidying(patches[1:]), patches[1:]...)
 	}
-	return slices.Concat([]route{
+	var generators []route
+	if t.Op == object.Replace && lastSource(d.field(t, t.From)).Layer != d.root.File {
+		generators, _ = d.generatorRoutes(t)
+		for i := range generators {
+			generators[i] = override("overridden by the root's generator", generators[i].apply)
+		}
+	}
+	return slices.Concat(generators, []route{
 		override("overridden by a new images entry in the root", (*draft).addImageEntry),
 		override("overridden by a new replicas entry in the root", (*draft).addReplicasEntry),
 	}, patches, []route{override("overridden by a replacement in the root, since no patch has the last word", (*draft).addReplacement)})

@@ -1,10 +1,10 @@
 package route
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/plumbline/plumbline/internal/writeback/object"
-	"github.com/plumbline/plumbline/internal/writeback/proof"
 )
 
 // A spelling is a new value in which the rendered names of other objects are
@@ -54,17 +54,21 @@ func replaced(outer any, path object.Path, value any) any {
 	return append(object.Path{""}, path...).With(map[string]any{"": outer}, value)[""]
 }
 
-// retract takes back the guess that a finding is about, or all of them if it is
-// not about one. It reports whether the route is worth another try.
-func (s *spelling) retract(t *task, f proof.Finding) bool {
-	for i, path := range s.guesses {
-		if guess, _ := path.Get(s.value); f.Path.Within(t.To) && path.String() == f.Path[len(t.To):].String() {
-			wanted, _ := path.Get(t.New)
-			s.value, s.guesses = replaced(s.value, path, wanted), append(s.guesses[:i:i], s.guesses[i+1:]...)
-			return object.Equal(guess, f.Change.New)
+// retract takes back the guesses that a build did not turn into the wanted
+// names, and reports whether there were any.
+func (s *spelling) retract(t *task, built *object.Snapshot) bool {
+	entry, count := built.Get(t.entry.Key), len(s.guesses)
+	s.guesses = slices.DeleteFunc(s.guesses, func(path object.Path) bool {
+		wanted, _ := path.Get(t.New)
+		var got any
+		if entry != nil {
+			got, _ = slices.Concat(t.To, path).Get(entry.Content)
 		}
-	}
-	retry := len(s.guesses) > 0
-	s.value, s.guesses = t.New, nil
-	return retry
+		wrong := !object.Equal(built.Hashes.Adopt(wanted, got, true), got)
+		if wrong {
+			s.value = replaced(s.value, path, wanted)
+		}
+		return wrong
+	})
+	return len(s.guesses) < count
 }

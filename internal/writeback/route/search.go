@@ -44,7 +44,11 @@ func (p *planner) search(d *draft, tasks []*task, intents []proof.Intent) error 
 			return nil
 		}
 		if !r.blame() {
-			return p.refuse(p.Explain(p.ctx, r.tree, p.touched(r.files), r.findings[0]))
+			f := p.Explain(p.ctx, r.tree, p.touched(r.files), r.findings[0])
+			if _, edited := p.with(r.files)[f.Position.File]; edited {
+				f.Position = p.unedited(f)
+			}
+			return p.refuse(f)
 		}
 	}
 	return p.ctx.Err()
@@ -111,13 +115,24 @@ func (r *round) exhausted(t *task) proof.Finding {
 	if f.ID == (object.ID{}) {
 		f.ID, f.Path = t.entry.ID, t.From
 	}
-	if f.ID != t.entry.ID || f.Root != r.Root || !slices.Equal(f.Path, t.From) {
-		f.Message = "for the wish on " + quoteField(t.entry.ID, t.From) + ": " + f.Message
+	f.Message = "no edit meets the wish for " + quoteField(t.entry.ID, t.From) + ": " + f.Message
+	if slices.Contains(t.failure.touched, f.Position.File) {
+		f.Position = r.unedited(f)
 	}
 	if r.NoOverrides {
 		f.Remedy = "allow overrides, or " + f.Remedy
 	}
 	return f
+}
+
+// unedited places a finding in a file as the user has it, not as a draft left it.
+func (p *planner) unedited(f proof.Finding) plumbline.Position {
+	for _, field := range p.Before.Trace(p.ctx, f.Root).Fields(f.Key, f.Path) {
+		if source := lastSource(field); source.File == f.Position.File {
+			return plumbline.Position{File: source.File, Line: source.Line, Column: source.Column}
+		}
+	}
+	return plumbline.Position{File: f.Position.File}
 }
 
 func (r *round) encrypted(t *task) proof.Finding {

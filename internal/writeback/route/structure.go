@@ -12,7 +12,8 @@ import (
 
 // additionRoutes adds a key or item beside its siblings, in each of their files in turn.
 func (d *draft) additionRoutes(t *task) []route {
-	routes := d.generatorRoutes(t)
+	own, inherited := d.generatorRoutes(t)
+	routes := slices.Concat(own, inherited)
 	add := func(apply func(*draft, *task) error) {
 		routes = append(routes, route{AtSource, "added beside its siblings", apply})
 	}
@@ -51,14 +52,13 @@ func (d *draft) placeIn(t *task, list *splice.Node) int {
 	return 0
 }
 
-// generatorRoutes adds a key of a generated object where its siblings are: first
-// to a generator in the root, then to the one that made the object.
-func (d *draft) generatorRoutes(t *task) []route {
+// generatorRoutes adds a key of a generated object where its siblings are, to the
+// generators of the root and to those of its bases.
+func (d *draft) generatorRoutes(t *task) (own, inherited []route) {
 	origin := d.traced(t).Origin
 	if len(t.From) != 2 || t.From[0] != "data" {
-		return nil
+		return nil, nil
 	}
-	var own, inherited []route
 	seen := map[mark]bool{}
 	add := func(m mark, layer string) {
 		r := route{AtSource, "added to the generator", func(d *draft, t *task) error { return d.addPair(t, m) }}
@@ -75,13 +75,13 @@ func (d *draft) generatorRoutes(t *task) []route {
 		case source.Form == dye.EnvLine:
 			add(mark{file: source.File}, source.Layer)
 		case source.Form == dye.Literal && d.node(source.Place) != nil:
-			add(mark{node: climb(d.node(source.Place).Parent, object.Path{keyOf(d.node(source.Place).Parent)}, "")}, source.Layer)
+			add(mark{node: d.node(source.Place).Parent.Parent}, source.Layer)
 		}
 	}
 	if origin.Generated {
 		add(mark{node: d.node(origin.Place)}, origin.Layer)
 	}
-	return append(own, inherited...)
+	return own, inherited
 }
 
 // addPair adds to an env file, or to the literals of a generator's entry.

@@ -73,7 +73,7 @@ func (r *resolver) admits(w Wish, original, before, after map[string]any) bool {
 
 func (r *resolver) withField(content map[string]any, w Wish) map[string]any {
 	fail := func(message, remedy string) map[string]any {
-		r.problems.AddAt(w.At.Key("path"), message+" in "+problem.Quote(w.ID.String()), remedy)
+		r.problems.AddAt(w.At.Key("path"), "in "+problem.Quote(w.ID.String())+", "+message, remedy)
 		return content
 	}
 	if w.Action == Unset {

@@ -185,7 +185,9 @@ func (r *resolver) checkText(g *group, content map[string]any) {
 	for _, change := range object.Diff(rendered, content) {
 		change.To.Walk(change.New, func(path object.Path, value any) {
 			if _, isText := value.(string); !isText && value != nil && takesOnlyText(g.key, path) {
-				r.problems.AddAt(slices.Concat(g.fields, g.whole)[0].At,
+				wishes := slices.Concat(g.fields, g.whole)
+				i := slices.IndexFunc(wishes, func(w Wish) bool { return path.Within(w.Path) })
+				r.problems.AddAt(wishes[max(i, 0)].At,
 					problem.Quote(path.String())+" of "+problem.Quote(g.key.String())+" must be text", "put the value in quotes")
 			}
 		})
