@@ -81,6 +81,17 @@ func (s Streams) ReadFile(path string) ([]byte, error) {
 	return data, err
 }
 
+// Load reads a file as [Streams.ReadFile] does, and hands it to one of the
+// library's parsers.
+func Load[T any](s Streams, path string, parse func(name string, data []byte) (T, error)) (T, error) {
+	data, err := s.ReadFile(path)
+	if err != nil {
+		var nothing T
+		return nothing, err
+	}
+	return parse(path, data)
+}
+
 // WriteJSON prints the value to Out as indented JSON.
 func (s Streams) WriteJSON(value any) error {
 	encoder := json.NewEncoder(s.Out)

@@ -10,8 +10,8 @@ import (
 
 // check decides one request, without a runtime.
 func check(policyPath, requestPath string, streams cli.Streams) int {
-	policy, policyErr := parseFile(streams.ReadFile, policyPath, nripolicy.Parse)
-	request, requestErr := parseFile(streams.ReadFile, requestPath, nripolicy.ParseRequest)
+	policy, policyErr := cli.Load(streams, policyPath, nripolicy.Parse)
+	request, requestErr := cli.Load(streams, requestPath, nripolicy.ParseRequest)
 	if err := errors.Join(policyErr, requestErr); err != nil {
 		return streams.Fail(cli.ExitBadInput, err)
 	}
@@ -32,12 +32,4 @@ func check(policyPath, requestPath string, streams cli.Streams) int {
 		return cli.ExitRefused
 	}
 	return cli.ExitDone
-}
-
-func parseFile[T any](read func(string) ([]byte, error), path string, parse func(string, []byte) (*T, error)) (*T, error) {
-	data, err := read(path)
-	if err != nil {
-		return nil, err
-	}
-	return parse(path, data)
 }

@@ -1,0 +1,142 @@
+// Command overlay prints the values that make the sie-cluster chart run a plan.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/examples/cli"
+	"github.com/plumbline/plumbline/helmvalues"
+	"github.com/plumbline/plumbline/planner"
+)
+
+const usage = `Usage: overlay [flags] PLAN
+       overlay [-f VALUES]... -parameters
+
+Prints Helm values for PLAN, a placement-plan or the output of plan -json; - is
+standard input. Routes and warnings go to standard error. Exits with 1 if the
+chart cannot run the plan.
+
+Example:
+  overlay -f values.yaml plan.json > overlay.yaml
+  helm upgrade sie sie-cluster -f values.yaml -f overlay.yaml`
+
+func main() { os.Exit(run(os.Args[1:], cli.Standard())) }
+
+func run(args []string, streams cli.Streams) int {
+	options := helmvalues.OverlayOptions{Chart: helmvalues.Stock(), DeviceGroups: map[string]bool{}}
+	var baseFiles []string
+	flags := flag.NewFlagSet("overlay", flag.ContinueOnError)
+	flags.Func("f", "a values `file` that Helm gets before the overlay; may be repeated", func(path string) error {
+		baseFiles = append(baseFiles, path)
+		return nil
+	})
+	flags.Func("device-group", "`PROFILE=BOOL`: whether a container's cards form one device; may be repeated", deviceGroupInto(options.DeviceGroups))
+	chartFile := flags.String("chart", "", "the chart's own values `file`, from helm show values")
+	flags.BoolVar(&options.Applier, "applier", false, "also enable the placement applier, with the plan")
+	asJSON := flags.Bool("json", false, "print the values, routes, workers and warnings as JSON")
+	parameters := flags.Bool("parameters", false, "print the planner parameters that keep a plan deployable")
+	files, status, ok := streams.Parse(flags, usage, args)
+	if !ok {
+		return status
+	}
+	if len(files) > 1 || *parameters == (len(files) == 1) {
+		return streams.Fail(cli.ExitBadInput, errors.New("name one plan, or pass -parameters; see overlay -h"))
+	}
+
+	var failures []error
+	for _, path := range baseFiles {
+		values, err := cli.Load(streams, path, helmvalues.Parse)
+		options.Base, failures = append(options.Base, values), append(failures, err)
+	}
+	var chartErr, planErr error
+	if *chartFile != "" {
+		options.Chart, chartErr = cli.Load(streams, *chartFile, helmvalues.Parse)
+	}
+	var plan planner.Layout
+	if !*parameters {
+		plan, planErr = cli.Load(streams, files[0], planner.DecodeLayout)
+	}
+	err := errors.Join(append(failures, chartErr, planErr)...)
+	switch {
+	case err != nil:
+	case *parameters:
+		err = writeParameters(streams, options)
+	default:
+		err = writeOverlay(streams, plan, options, *asJSON)
+	}
+
+	switch {
+	case err == nil:
+		return cli.ExitDone
+	case errors.As(err, new(*helmvalues.RefusalError)) && !errors.As(err, new(*plumbline.InputError)):
+		return streams.Fail(cli.ExitRefused, err)
+	}
+	return streams.Fail(cli.ExitBadInput, err)
+}
+
+func deviceGroupInto(groups map[string]bool) func(string) error {
+	return func(text string) error {
+		profile, value, _ := strings.Cut(text, "=")
+		grouped, err := strconv.ParseBool(value)
+		if earlier, repeated := groups[profile]; err != nil || profile == "" || repeated && earlier != grouped {
+			return errors.New("write each profile once, like a100-80gb=true")
+		}
+		groups[profile] = grouped
+		return nil
+	}
+}
+
+func writeParameters(streams cli.Streams, options helmvalues.OverlayOptions) error {
+	merged, err := helmvalues.Merge(options.Chart, options.Base...)
+	if err != nil {
+		return err
+	}
+	parameters, err := helmvalues.DeployableParameters(planner.Parameters{}, merged)
+	if err != nil {
+		return err
+	}
+	return streams.WriteJSON(parameters)
+}
+
+func writeOverlay(streams cli.Streams, plan planner.Layout, options helmvalues.OverlayOptions, asJSON bool) error {
+	result, err := helmvalues.Overlay(plan, options)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return streams.WriteJSON(result)
+	}
+	data, err := result.Values.YAML()
+	if err != nil {
+		return err
+	}
+	if _, err := streams.Out.Write(data); err != nil {
+		return err
+	}
+	return writeNotes(streams.Err, result)
+}
+
+func writeNotes(out io.Writer, result helmvalues.Result) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "IDENTITY\tROUTE")
+	for _, identity := range slices.Sorted(maps.Keys(result.Routes)) {
+		fmt.Fprintf(table, "%s\t%s\n", cli.Printable(identity), result.Routes[identity])
+	}
+	for _, worker := range result.Unplanned {
+		fmt.Fprintf(table, "unplanned: the group %s still runs %s\n", worker.Group, worker.Lane)
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(table, "warning:", cli.Printable(warning.String()))
+	}
+	return table.Flush()
+}

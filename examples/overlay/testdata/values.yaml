@@ -1,0 +1,6 @@
+workers:
+  pools:
+    l4:
+      nodeSelector: {accelerator: l4}
+    cpu:
+      enabled: true

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/plumbline/plumbline/helmvalues"
+	"github.com/plumbline/plumbline/planner"
+)
+
+type telemetry struct {
+	server
+	// selector is added to every series in a query.
+	selector string
+}
+
+// readings are by lane, as [helmvalues.ChartLane.String] spells it.
+type readings struct{ depth, pending, running map[string]float64 }
+
+const matcher = ` *[A-Za-z_][A-Za-z0-9_]* *(=|!=|=~|!~) *("([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*') *`
+
+var matchers = regexp.MustCompile(`^(` + matcher + `(,` + matcher + `)*)?$`)
+
+// parseSelector admits nothing but matchers, so that it cannot change a query's shape.
+func parseSelector(text string) (string, error) {
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") {
+		text = strings.TrimSpace(text[1 : len(text)-1])
+	}
+	if !matchers.MatchString(text) {
+		return "", errors.New(`-series-selector must be label matchers, like namespace="sie",job=~"sie-.*"`)
+	}
+	return text, nil
+}
+
+// fresh takes a gateway metric from the producers whose snapshots are both
+// recent. A collector goes on exporting the last values of one that has died.
+func (t telemetry) fresh(metric string) string {
+	query := metric + "{" + t.selector + "}"
+	for _, timestamp := range []string{"sie_gateway_lane_queue_snapshot_timestamp_seconds", "sie_gateway_capacity_snapshot_timestamp_seconds"} {
+		query += fmt.Sprintf(" and on (producer_instance, collector_generation) (abs(time() - %s{%s}) < 20)", timestamp, t.selector)
+	}
+	// Every gateway reports the same queue, so their values are not added.
+	return "max by (pool, machine_profile, bundle) (" + query + ")"
+}
+
+// read returns no readings at all if one query fails.
+func (t telemetry) read(ctx context.Context) (r readings, err error) {
+	if r.depth, err = t.query(ctx, t.fresh("sie_gateway_lane_queue_depth")); err != nil {
+		return readings{}, err
+	}
+	if r.pending, err = t.query(ctx, t.fresh("sie_gateway_pending_demand")); err != nil {
+		return readings{}, err
+	}
+	running := fmt.Sprintf(`count by (lane) (max by (lane, producer_instance) (sie_worker_gpu_slots{state="ready",%s}) > 0)`, t.selector)
+	if r.running, err = t.query(ctx, running); err != nil {
+		return readings{}, err
+	}
+	return r, nil
+}
+
+func (t telemetry) query(ctx context.Context, query string) (map[string]float64, error) {
+	answer, err := get[struct {
+		Status string `json:"status"`
+		Data   struct {
+			Result []struct {
+				Metric map[string]string `json:"metric"`
+				// Value is a time, then the number as a string.
+				Value [2]json.RawMessage `json:"value"`
+			} `json:"result"`
+		} `json:"data"`
+	}](ctx, t.server, "/api/v1/query", url.Values{"query": {query}}, "")
+	if err != nil {
+		return nil, err
+	}
+	if answer.Status != "success" {
+		return nil, t.unreadable()
+	}
+	values := map[string]float64{}
+	for _, sample := range answer.Data.Result {
+		labels := sample.Metric
+		name, labelled := labels["lane"]
+		if !labelled {
+			name = helmvalues.ChartLane{QueuePool: labels["pool"], MachineProfile: labels["machine_profile"], Bundle: labels["bundle"]}.String()
+		}
+		// NaN and the infinities fail this test, and so count as missing.
+		if value, err := strconv.ParseFloat(strings.Trim(string(sample.Value[1]), `"`), 64); err == nil && value >= 0 && value < 1e9 {
+			values[strings.ToLower(name)] = max(value, values[strings.ToLower(name)])
+		}
+	}
+	return values, nil
+}
+
+// observe returns nil if the lane's telemetry is missing or stale.
+func (r readings) observe(l lane) *planner.Observation {
+	name := l.chart.String()
+	depth, hasDepth := r.depth[name]
+	pending, hasPending := r.pending[name]
+	running := r.running[name]
+	if !hasDepth || !hasPending && running == 0 {
+		return nil
+	}
+	// Depth includes what is in flight, and any traffic at all can set the pending flag.
+	inFlight := min(math.Ceil(depth), running*float64(l.Concurrency))
+	seen := &planner.Observation{Running: int(running), InFlight: int(inFlight), Waiting: int(math.Ceil(depth) - inFlight)}
+	if running == 0 && pending > 0 {
+		seen.Waiting = max(seen.Waiting, 1)
+	}
+	return seen
+}

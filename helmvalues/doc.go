@@ -1,0 +1,27 @@
+// Package helmvalues turns a plan into values for the sie-cluster Helm chart, or
+// says why the chart cannot run it.
+//
+//	base, err := helmvalues.Parse("values.yaml", data)
+//	...
+//	result, err := helmvalues.Overlay(plan, helmvalues.OverlayOptions{Base: []helmvalues.Values{base}})
+//	if refused := (*helmvalues.RefusalError)(nil); errors.As(err, &refused) {
+//		// Each refusal names the field of the plan that the chart cannot express.
+//	}
+//	...
+//	overlay, err := result.Values.YAML() // helm upgrade -f values.yaml -f overlay.yaml
+//	route := result.Routes["acme/embed"] // what clients of that model must ask for
+//
+// [DeployableParameters] keeps the planner to what the chart can run. [Merge]
+// and [Validate] check a release's values before Helm sees them.
+//
+// The package neither runs Helm nor renders a chart, and it knows only the part
+// of sie-cluster's values that concerns workers, queue pools and the applier.
+//
+// # Limits
+//
+// A release holds 192 lanes, or 96 if it also installs KEDA or the Prometheus
+// stack. The chart has no fallback cells, and no warmth beyond pinned,
+// lazy-resident and cold-with-bound.
+//
+// The chart and its values are those of superlinked/sie.
+package helmvalues

@@ -1,0 +1,38 @@
+package helmvalues
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// warnings looks at the base and the overlay together.
+func warnings(values, groups, pools tree) []Warning {
+	var f findings
+	merged := readRelease(values, &f.problems)
+	for _, g := range merged.groups {
+		if groups[g.key] != nil && !g.picksNodes() {
+			f.refuse(ReasonNoNodeSelector, g.Path, "the group has no nodeSelector, so its pods could land on any card",
+				"set one on the base's group for the profile "+problem.Quote(g.profile))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(pools)) {
+		profiles := merged.root.Get("queueRouting", "staticQueuePools", name, "gpus")
+		for _, profile := range profiles.Keys() {
+			if pools[name].(tree)["gpus"].(tree)[profile] == nil {
+				f.refuse(ReasonStaleProfile, profiles.Path.Key(profile), "the pool's floor and pins will apply to this unplanned profile too", "remove it from the base")
+			}
+		}
+	}
+	f.validate(merged, nil)
+
+	var warnings []Warning
+	for _, refusal := range f.refusals {
+		warnings = append(warnings, Warning(refusal))
+	}
+	for _, p := range problem.Of(f.problems.Err()) {
+		warnings = append(warnings, Warning{ReasonBadSetting, p.Position, p.Message, p.Remedy})
+	}
+	return warnings
+}

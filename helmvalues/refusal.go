@@ -1,0 +1,100 @@
+package helmvalues
+
+import (
+	"errors"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// A RefusalError lists every reason why the chart cannot run a plan or values.
+type RefusalError struct {
+	Refusals []Refusal `json:"refusals"`
+}
+
+// A Refusal is one such reason.
+type Refusal struct {
+	Reason Reason `json:"reason"`
+	// Position has the path of a field: of the plan if it starts with "lanes" or
+	// "identities", and otherwise of the values or options.
+	Position plumbline.Position `json:"position"`
+	Message  string             `json:"message"`
+	Remedy   string             `json:"remedy"`
+}
+
+// A Warning is about an overlay that will install but may not do what was meant.
+type Warning Refusal
+
+// String returns "position: message; remedy".
+func (w Warning) String() string { return Refusal(w).problem().Error() }
+
+func (r Refusal) problem() *plumbline.Problem {
+	return &plumbline.Problem{Position: r.Position, Message: r.Message, Remedy: r.Remedy}
+}
+
+// Error returns the refusals, one to a line.
+func (e *RefusalError) Error() string {
+	if joined := errors.Join(e.Unwrap()...); joined != nil {
+		return joined.Error()
+	}
+	return "refused"
+}
+
+// Unwrap returns each refusal as a *[plumbline.Problem].
+func (e *RefusalError) Unwrap() []error {
+	causes := make([]error, len(e.Refusals))
+	for i, refusal := range e.Refusals {
+		causes[i] = refusal.problem()
+	}
+	return causes
+}
+
+// A Reason is a stable code for a refusal or a warning.
+type Reason string
+
+// The reasons for refusing a plan or values.
+const (
+	ReasonBadName          Reason = "bad-name"           // a pool, profile, bundle or key that the chart rejects
+	ReasonLaneCollision    Reason = "lane-collision"     // two entries on one chart lane
+	ReasonTooManyLanes     Reason = "too-many-lanes"     // more than a release holds
+	ReasonBelowAwakeFloor  Reason = "below-awake-floor"  // a floorMax that a waking lane would pass
+	ReasonGroupConflict    Reason = "group-conflict"     // lanes of one worker group differ in card or shape
+	ReasonPoolConflict     Reason = "pool-conflict"      // lanes of one pool differ in floor, pins or bundle
+	ReasonPinOnDefaultPool Reason = "pin-on-default"     // the default pool cannot pin a model
+	ReasonGroupingUnknown  Reason = "grouping-unknown"   // see OverlayOptions.DeviceGroups
+	ReasonFallbackCells    Reason = "fallback-cells"     // the chart has none
+	ReasonWarmth           Reason = "unsupported-warmth" // the chart cannot keep a model so
+	ReasonBadEnvelope      Reason = "bad-envelope"       // an envelope that contradicts its lane
+	ReasonPlanMismatch     Reason = "plan-mismatch"      // the applier's plan is not what the release runs
+	ReasonBadSetting       Reason = "bad-setting"        // a value that the applier cannot take
+	ReasonBadSecret        Reason = "bad-secret"         // not the name and key of a Secret
+	ReasonSharedCredential Reason = "shared-credential"  // the client token is a stronger credential
+	ReasonNoAdminToken     Reason = "no-admin-token"     // the applier is to write, and cannot
+)
+
+// The reasons that only warn. A [Warning] may also have one of those above, for
+// a part of the base values that [Validate] would refuse.
+const (
+	ReasonNoNodeSelector Reason = "no-node-selector" // a group's pods could land on any card
+	ReasonStaleProfile   Reason = "stale-profile"    // the base gives a pool a profile that the plan does not
+)
+
+// findings are what is wrong with an input: malformed parts, and refusals.
+type findings struct {
+	problems problem.List
+	refusals []Refusal
+}
+
+func (f *findings) refuse(reason Reason, path problem.Path, message, remedy string) {
+	f.refusals = append(f.refusals, Refusal{reason, plumbline.Position{Path: string(path)}, message, remedy})
+}
+
+func (f *findings) err() error {
+	switch {
+	case len(f.refusals) == 0:
+		return f.problems.Err()
+	case f.problems.Len() == 0:
+		return &RefusalError{f.refusals}
+	}
+	return errors.Join(f.problems.Err(), &RefusalError{f.refusals})
+}

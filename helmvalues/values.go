@@ -1,0 +1,130 @@
+package helmvalues
+
+import (
+	"encoding/json"
+	"maps"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/canonical"
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// Values are Helm values: any data that JSON can hold.
+type Values map[string]any
+
+// tree is a map below the top of some values.
+type tree = map[string]any
+
+// Parse reads a values file as Helm does: a plain yes or off is a boolean, and
+// several documents are merged. Its error is a *[plumbline.InputError].
+func Parse(name string, data []byte) (Values, error) {
+	documents, err := document.Read(name, data, document.Options{YAML11: true})
+	if err != nil {
+		return nil, err
+	}
+	var problems problem.List
+	values := tree{}
+	for _, d := range documents {
+		var layer tree
+		problems.Merge(d.Decode(&layer, document.Rules{}))
+		values = cover(values, layer)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return normalized(plumbline.Position{File: name}, values)
+}
+
+// YAML returns the values as a file for helm -f, with its keys sorted.
+func (v Values) YAML() ([]byte, error) {
+	if v == nil {
+		v = Values{}
+	}
+	return canonical.YAML(v)
+}
+
+// Stock returns the worker groups that sie-cluster defines, all disabled, with
+// the bundles that start when one is enabled. It holds nothing else of the
+// chart's values, and covers version 0.7.1 and later revisions together.
+func Stock() Values {
+	groups := tree{}
+	for group, bundle := range map[string]string{
+		"cpu": "default", "l4": "default", "a100-40gb": "default", "a100-80gb": "default",
+		"gemma": "gemma", "remote": "remote", "sglang-cu130": "sglang-cu130",
+	} {
+		groups[group] = tree{"enabled": false, "bundles": tree{bundle: tree{"enabled": true}}}
+	}
+	return Values{"workers": tree{"pools": groups}}
+}
+
+// Merge returns the values that Helm gives a chart with the defaults in chart,
+// such as [Stock], when it is passed the layers in order. Maps merge, anything
+// else replaces, and null removes a key. Its error, a *[plumbline.InputError],
+// is for values that are not JSON data.
+func Merge(chart Values, layers ...Values) (Values, error) {
+	var problems problem.List
+	defaults, user := mergeInputs("chart", chart, "layers", layers, &problems)
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return withoutNulls(cover(defaults, user)), nil
+}
+
+// mergeInputs combines the layers before they meet the defaults, as Helm does.
+// So a layer that sets a key brings back the defaults that an earlier null removed.
+func mergeInputs(chartPath problem.Path, chart Values, layersPath problem.Path, layers []Values, problems *problem.List) (defaults, user tree) {
+	defaults, err := normalized(plumbline.Position{Path: string(chartPath)}, chart)
+	problems.Merge(err)
+	for i, layer := range layers {
+		layer, err := normalized(plumbline.Position{Path: string(layersPath.Index(i))}, layer)
+		problems.Merge(err)
+		user = cover(user, layer)
+	}
+	return defaults, user
+}
+
+// normalized returns a copy that has only the types of unstructured objects.
+func normalized(at plumbline.Position, values tree) (tree, error) {
+	if len(values) == 0 {
+		return tree{}, nil
+	}
+	data, err := json.Marshal(values)
+	if err != nil {
+		return nil, problem.New(at, "the values are not JSON data", "use only maps, lists, text, booleans and finite numbers")
+	}
+	d, err := document.ReadOne("", data, document.Options{})
+	if err != nil {
+		first := problem.Of(err)[0]
+		return nil, problem.New(at, first.Message, first.Remedy)
+	}
+	return d.Root.Value().(tree), nil
+}
+
+// cover returns lower with upper laid over it. It changes neither, but may share
+// parts of both.
+func cover(lower, upper tree) tree {
+	out := make(tree, len(lower)+len(upper))
+	maps.Copy(out, lower)
+	for key, value := range upper {
+		above, isMap := value.(tree)
+		if below, bothMaps := out[key].(tree); isMap && bothMaps {
+			value = cover(below, above)
+		}
+		out[key] = value
+	}
+	return out
+}
+
+// withoutNulls leaves lists as they are, since Helm does not look into them.
+func withoutNulls(values tree) tree {
+	out := make(tree, len(values))
+	for key, value := range values {
+		if inner, isMap := value.(tree); isMap {
+			out[key] = withoutNulls(inner)
+		} else if value != nil {
+			out[key] = value
+		}
+	}
+	return out
+}
