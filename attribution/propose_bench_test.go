@@ -55,25 +55,44 @@ func proposeTimed(b *testing.B, tree fs.FS, root string, count int, pointer stri
 	for i := range wishes {
 		wishes[i] = attribution.Wish{Action: attribution.ActionSet, ID: wishID(fmt.Sprint("Deployment.apps/shop/app", i)), Path: pointer, Value: value(i)}
 	}
-	b.ReportAllocs()
-	for b.Loop() {
-		if proposal, err := attribution.Propose(b.Context(), tree, root, wishes, attribution.ProposeOptions{}); err != nil || len(proposal.Steps) != count {
+	propose := func() attribution.Proposal {
+		proposal, err := attribution.Propose(b.Context(), tree, root, wishes, attribution.ProposeOptions{})
+		if err != nil || len(proposal.Steps) != count {
 			b.Fatalf("got %d steps and %v, want %d", len(proposal.Steps), err, count)
 		}
+		return proposal
 	}
+	// Kustomize loads its schema on first use.
+	edited := attribution.Options{Files: propose().Files()}
+	b.Run("plumbline", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			propose()
+		}
+	})
+	b.Run("one-build-of-the-result", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			if _, err := attribution.Render(b.Context(), tree, root, edited); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
 }
 
-// One wish, in a tree on disk whose roots each hold ten objects.
+// One wish, in a tree on disk whose roots each hold two objects, or ten.
 func BenchmarkProposeAmongRoots(b *testing.B) {
-	for _, roots := range []int{1, 100} {
-		b.Run(fmt.Sprint("roots=", roots), func(b *testing.B) {
-			dir := b.TempDir()
-			for i := range roots {
-				testenv.WriteFile(b, dir, fmt.Sprintf("team%d/kustomization.yaml", i), []byte("namespace: shop\nresources: [apps.yaml]\n"))
-				testenv.WriteFile(b, dir, fmt.Sprintf("team%d/apps.yaml", i), []byte(proposeWorkloads(5)))
-			}
-			proposeTimed(b, os.DirFS(dir), "team0", 1, "/spec/minReadySeconds", func(int) any { return 41 })
-		})
+	for _, workloads := range []int{1, 5} {
+		for _, roots := range []int{1, 100} {
+			b.Run(fmt.Sprintf("objects=%d/roots=%d", 2*workloads, roots), func(b *testing.B) {
+				dir := b.TempDir()
+				for i := range roots {
+					testenv.WriteFile(b, dir, fmt.Sprintf("team%d/kustomization.yaml", i), []byte("namespace: shop\nresources: [apps.yaml]\n"))
+					testenv.WriteFile(b, dir, fmt.Sprintf("team%d/apps.yaml", i), []byte(proposeWorkloads(workloads)))
+				}
+				proposeTimed(b, os.DirFS(dir), "team0", 1, "/spec/minReadySeconds", func(int) any { return 41 })
+			})
+		}
 	}
 }
 

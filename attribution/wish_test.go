@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -93,6 +94,34 @@ func TestProposeKeepsTheContract(t *testing.T) {
 	cancel()
 	if _, err := attribution.Propose(cancelled, tree, "prod", wishes, attribution.ProposeOptions{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled context gives %v", err)
+	}
+}
+
+// A proposeFuse is a context that is cancelled once it has been asked often enough.
+type proposeFuse struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (f *proposeFuse) Err() error {
+	if f.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestProposeMayBeCancelledAtAnyPoint(t *testing.T) {
+	want, _ := attribution.Propose(t.Context(), proposeTree(verifyFiles()), "prod", wishBatch(t), attribution.ProposeOptions{})
+	for asked := int64(0); ; asked += 1 + asked/4 {
+		fuse := &proposeFuse{Context: context.Background()}
+		fuse.left.Store(asked)
+		got, err := attribution.Propose(fuse, proposeTree(verifyFiles()), "prod", wishBatch(t), attribution.ProposeOptions{})
+		if err == nil && reflect.DeepEqual(got, want) {
+			return
+		}
+		if !errors.Is(err, context.Canceled) || got.Edits != nil {
+			t.Fatalf("cancelled after %d checks: %s", asked, proposeOutcome(got, err))
+		}
 	}
 }
 

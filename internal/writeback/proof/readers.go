@@ -3,6 +3,8 @@ package proof
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"path"
@@ -40,12 +42,14 @@ func (t *Tree) kustomizations(ctx context.Context) ([]kustomization, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.index = []kustomization{}
+	const largestSkimmed = 64 << 10
+	t.index = make([]kustomization, 0, len(files))
+	buffer := make([]byte, largestSkimmed)
 	for _, dir := range slices.Sorted(maps.Keys(files)) {
 		k := kustomization{dir: dir}
 		for _, name := range files[dir] {
-			text, err := t.ReadFile(name)
-			k.text, k.opaque = append(k.text, text...), k.opaque || err != nil
+			text, ok := t.skim(name, slices.Contains(links, name), buffer)
+			k.text, k.opaque = append(k.text, text...), k.opaque || !ok
 		}
 		k.opaque = k.opaque || bytes.ContainsAny(k.text, "\\\x00") || bytes.Contains(k.text, []byte("!!binary")) ||
 			t.allowOutside && plugins.Match(k.text) ||
@@ -53,6 +57,21 @@ func (t *Tree) kustomizations(ctx context.Context) ([]kustomization, error) {
 		t.index = append(t.index, k)
 	}
 	return t.index, nil
+}
+
+// skim reads a file that the walk has just seen, without resolving its path again.
+// It gives up on a link, and on a file that does not fit the buffer.
+func (t *Tree) skim(name string, isLink bool, buffer []byte) (text []byte, ok bool) {
+	if data, replaced := t.files[name]; replaced || isLink {
+		return data, replaced
+	}
+	file, err := t.fsys.Open(name)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	size, err := io.ReadFull(file, buffer)
+	return buffer[:size], errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
 
 // walk finds the kustomization files by directory, and all symbolic links.
@@ -81,8 +100,8 @@ func (t *Tree) walk(ctx context.Context) (files map[string][]string, links []str
 				queue = append(queue, name)
 			case entry.Type()&fs.ModeSymlink != 0:
 				links = append(links, name)
-				fallthrough
-			default:
+				note(name)
+			case entry.Type().IsRegular():
 				note(name)
 			}
 		}

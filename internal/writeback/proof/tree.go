@@ -84,7 +84,11 @@ func (t *Tree) Trace(ctx context.Context, dir string) *Build {
 	for i := range objects {
 		objects[i] = b.Traced[i].Object
 	}
-	b.Objects = object.NewSnapshot(objects)
+	if plain := t.builds[dir]; plain != nil && b.Err == nil {
+		b.Objects = plain.Objects // callers hold its entries
+	} else {
+		b.Objects = object.NewSnapshot(objects)
+	}
 	t.keep(dir, b)
 	return b
 }

@@ -81,7 +81,7 @@ func (d *draft) removeFile(t *task, name string) error {
 	d.whole[name] = nil
 	var err error
 	for _, layer := range d.layers() {
-		for _, key := range []string{"resources", "bases", "generators", "patches", "patchesStrategicMerge"} {
+		for _, key := range []string{"resources", "bases", "generators", "patches", "patchesStrategicMerge", "patchesJson6902"} {
 			for _, entry := range d.top(layer.File).Field(key).Items() {
 				reference := entry.String() + entry.Field("path").String()
 				switch {

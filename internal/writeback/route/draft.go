@@ -3,7 +3,6 @@ package route
 import (
 	"bytes"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/plumbline/plumbline/internal/dye"
@@ -21,7 +20,8 @@ type draft struct {
 	root   *kustomize.Layer
 	parsed map[string]*splice.File // nil for a file that cannot be parsed
 	names  map[*splice.File]string
-	// origins and referents are worked out when first needed.
+	// These are worked out when first needed.
+	hosted    map[hostedPath][]host
 	origins   map[*object.Entry]string
 	referents map[string]string
 	edits
@@ -45,7 +45,7 @@ type insertion struct {
 }
 
 func newDraft(tree *proof.Tree, build *proof.Build) *draft {
-	d := &draft{tree: tree, build: build, parsed: map[string]*splice.File{}, names: map[*splice.File]string{}}
+	d := &draft{tree: tree, build: build, parsed: map[string]*splice.File{}, names: map[*splice.File]string{}, hosted: map[hostedPath][]host{}}
 	if build.Plan != nil {
 		d.root = build.Plan.Root
 	}
@@ -223,60 +223,23 @@ func (d *draft) put(t *task, n *splice.Node, keys object.Path, value any) error 
 	return n.Add(keys[0], value)
 }
 
-// prune removes inline JSON patches that only test, and lists that are now empty.
+// prune removes lists that are now empty, and JSON patches that only test.
 func (d *draft) prune() error {
-	for i := 0; i < len(d.shrunk); i++ {
-		list := d.shrunk[i]
-		var err error
-		switch host := list.File.Host; {
+	var err error
+	for i := 0; i < len(d.shrunk) && err == nil; i++ {
+		switch list := d.shrunk[i]; {
 		case list.Parent != nil && list.Emptied():
 			err = list.Remove()
-		case list.Parent == nil && host != nil && host.Parent.Kind == splice.Map && !d.extended[list] && onlyTests(list):
-			d.shrunk = append(d.shrunk, host.Parent.Parent)
-			err = host.Parent.Remove()
+		case list.Parent != nil || d.extended[list] || slices.ContainsFunc(list.Children, hasEffect):
+		case list.File.Host != nil:
+			err = d.removeEntry(&task{}, entryOf(list.File.Host))
+		default:
+			err = d.removeFile(&task{}, d.nameOf(list))
 		}
-		if err != nil {
-			return err
-		}
 	}
-	return nil
+	return err
 }
 
-func onlyTests(operations *splice.Node) bool {
-	return operations.File.Host.Parent.Parent != nil &&
-		!slices.ContainsFunc(operations.Children, func(op *splice.Node) bool { return !op.Removed() && op.Get("op").String() != "test" })
+func hasEffect(operation *splice.Node) bool {
+	return !operation.Removed() && operation.Get("op").String() != "test"
 }
-
-// env returns an env file, having marked a line of it.
-func (d *draft) env(t *task, name string, line int) (*splice.Env, error) {
-	t.marks = append(t.marks, mark{file: name, line: line})
-	if sopsMetadata.Match(d.data(name)) {
-		return nil, errEncrypted
-	}
-	if d.envs[name] == nil {
-		d.envs[name] = splice.ParseEnv(d.data(name))
-	}
-	return d.envs[name], nil
-}
-
-// overwrite replaces the whole of a generator's file.
-func (d *draft) overwrite(t *task, name, content string) error {
-	t.marks = append(t.marks, mark{file: name})
-	if sopsMetadata.Match(d.data(name)) {
-		return errEncrypted
-	}
-	if other, again := d.whole[name]; again && string(other) != content {
-		return splice.ErrConflict
-	}
-	d.whole[name] = append([]byte{}, content...)
-	return nil
-}
-
-// sopsMetadata matches what SOPS adds to an env, INI, JSON, YAML or binary file.
-var sopsMetadata = regexp.MustCompile(`(?m)^(sops_(mac|version)=|\[sops\]|sops:\s*$)|"sops"\s*:\s*\{`)
-
-func isSealed(document *splice.Node) bool {
-	return document.Get("sops") != nil && document.Get("sops").Kind == splice.Map
-}
-
-func isEncrypted(content map[string]any) bool { return object.Map(content, "sops") != nil }

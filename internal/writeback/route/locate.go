@@ -19,6 +19,19 @@ type host struct {
 // hosts returns the nodes that contribute to a path of the task's object: the
 // root's own before those of its bases, and a resource before its patches.
 func (d *draft) hosts(t *task, path object.Path) []host {
+	key := hostedPath{t.entry.Key, path.String()}
+	if _, known := d.hosted[key]; !known {
+		d.hosted[key] = d.findHosts(t, path)
+	}
+	return d.hosted[key]
+}
+
+type hostedPath struct {
+	object  object.ID
+	pointer string
+}
+
+func (d *draft) findHosts(t *task, path object.Path) []host {
 	var found []host
 	add := func(h host) {
 		if h.node != nil && !slices.Contains(found, h) {

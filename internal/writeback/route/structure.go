@@ -2,10 +2,8 @@ package route
 
 import (
 	"slices"
-	"unicode/utf8"
 
 	"github.com/plumbline/plumbline/internal/dye"
-	"github.com/plumbline/plumbline/internal/kustomize"
 	"github.com/plumbline/plumbline/internal/splice"
 	"github.com/plumbline/plumbline/internal/writeback/object"
 )
@@ -50,60 +48,6 @@ func (d *draft) placeIn(t *task, list *splice.Node) int {
 		}
 	}
 	return 0
-}
-
-// generatorRoutes adds a key of a generated object where its siblings are, to the
-// generators of the root and to those of its bases.
-func (d *draft) generatorRoutes(t *task) (own, inherited []route) {
-	origin := d.traced(t).Origin
-	if len(t.From) != 2 || t.From[0] != "data" {
-		return nil, nil
-	}
-	seen := map[mark]bool{}
-	add := func(m mark, layer string) {
-		r := route{AtSource, "added to the generator", func(d *draft, t *task) error { return d.addPair(t, m) }}
-		if !seen[m] && layer == d.root.File {
-			own = append(own, r)
-		} else if !seen[m] {
-			inherited = append(inherited, r)
-		}
-		seen[m] = true
-	}
-	for _, field := range slices.Backward(d.build.Fields(t.entry.Key, t.From.Parent())) {
-		switch source := lastSource(field); {
-		case source.Carrier != "":
-		case source.Form == dye.EnvLine:
-			add(mark{file: source.File}, source.Layer)
-		case source.Form == dye.Literal && d.node(source.Place) != nil:
-			add(mark{node: d.node(source.Place).Parent.Parent}, source.Layer)
-		}
-	}
-	if origin.Generated {
-		add(mark{node: d.node(origin.Place)}, origin.Layer)
-	}
-	return own, inherited
-}
-
-// addPair adds to an env file, or to the literals of a generator's entry.
-func (d *draft) addPair(t *task, to mark) error {
-	value, ok := t.New.(string)
-	if ok && t.entry.ID.IsSecret() {
-		value, ok = fromBase64(value)
-	}
-	if !ok || !utf8.ValidString(value) || to == (mark{}) {
-		return errNoRoute
-	}
-	if to.node == nil {
-		env, err := d.env(t, to.file, 0)
-		if err != nil {
-			return err
-		}
-		return env.Add(t.From.Last(), value)
-	}
-	if err := d.claim(t, to.node); err != nil {
-		return err
-	}
-	return d.appendTo(to.node, "literals", t.From.Last(), literal(t.From.Last(), value, ""))
 }
 
 // removeFromSources removes a key or item wherever it is written, so that no
@@ -169,22 +113,6 @@ func (d *draft) removeSetting(t *task, field dye.Field, source dye.Source) error
 	case source.Mechanism == dye.JSONPatch && operationOf(n) != nil:
 		// The operation would fail without the map or item that it writes to.
 		return d.removeEntry(t, operationOf(n))
-	}
-	return nil
-}
-
-// fileEntry returns the item under a generator's files that gives a key, or nil.
-func (d *draft) fileEntry(source dye.Source, key string) *splice.Node {
-	for _, layer := range d.layers() {
-		top := d.top(layer.File)
-		for _, generator := range slices.Concat(top.Field("configMapGenerator").Items(), top.Field("secretGenerator").Items()) {
-			for _, item := range generator.Field("files").Items() {
-				name, reference := kustomize.FileSource(item.String())
-				if layer.File == source.Layer && name == key && d.build.Plan.Locate(layer, reference) == source.File {
-					return item
-				}
-			}
-		}
 	}
 	return nil
 }
