@@ -185,14 +185,8 @@ func withAnnotation(object *yaml.Node, key string) *yaml.Node {
 		copied.Content = append(copied.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, value)
 		return copied
 	}
-	get := func(node *yaml.Node, key string) *yaml.Node {
-		if node == nil || node.Kind != yaml.MappingNode {
-			return nil
-		}
-		return kustomize.Follow(fields{content: flatten(node, false)}.get(key))
-	}
-	metadata := get(object, "metadata")
-	annotations := with(get(metadata, "annotations"), key, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle})
+	metadata := written(object, "metadata")
+	annotations := with(written(metadata, "annotations"), key, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle})
 	return with(object, "metadata", with(metadata, "annotations", annotations))
 }
 

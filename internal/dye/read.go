@@ -8,10 +8,6 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
-	"sigs.k8s.io/kustomize/api/konfig"
-	"sigs.k8s.io/kustomize/api/types"
-
-	"github.com/plumbline/plumbline/internal/kustomize"
 )
 
 // A listing gathers the fields of one object of the plain build.
@@ -49,39 +45,6 @@ func sortedKeys(of map[string]any) []string {
 	keys := slices.AppendSeq(make([]string, 0, len(of)), maps.Keys(of))
 	slices.Sort(keys)
 	return keys
-}
-
-// walkSealed goes down a map that no entry can reach, and its source.
-func (l *listing) walkSealed(plain any, pointer string, at *frame) {
-	whole := at.ops[0].event
-	if len(at.node.Content) != 2 {
-		l.fields = appendUnknown(l.fields, plain, pointer, Untraced)
-		return
-	}
-	var walk func(plain any, pointer string, source *yaml.Node)
-	walk = func(plain any, pointer string, source *yaml.Node) {
-		switch plain := plain.(type) {
-		case map[string]any:
-			var entries fields
-			if source != nil && source.Kind == yaml.MappingNode {
-				entries = fieldsOf(flatten(source, false))
-			}
-			for _, key := range sortedKeys(plain) {
-				walk(plain[key], pointer+"/"+escapeStep(key), kustomize.Follow(entries.get(key)))
-			}
-		case []any:
-			for i, item := range plain {
-				walk(item, pointer+"/"+strconv.Itoa(i), kustomize.Item(source, i))
-			}
-		default:
-			v := whole.literal(source)
-			if at.arrival != nil {
-				v = v.carriedBy(carriageOf(at.arrival, false))
-			}
-			l.add(plain, pointer, checked(v, v.text(), spell(plain)), false)
-		}
-	}
-	walk(plain, pointer, whole.node)
 }
 
 // final returns the history of a scalar, with a fault unless it gives the text
@@ -195,26 +158,4 @@ func spell(scalar any) string {
 		return scalar.Format(time.RFC3339Nano)
 	}
 	return ""
-}
-
-// buildMetadata returns, by pointer, the fields that the root has kustomize add
-// last of all. The marked build does without them.
-func buildMetadata(root *kustomize.Layer) map[string]Source {
-	sources := map[string]Source{}
-	for i, option := range root.Spec.BuildMetadata {
-		var path []string
-		switch option {
-		case types.OriginAnnotations:
-			path = []string{"metadata", "annotations", "config.kubernetes.io/origin"}
-		case types.TransformerAnnotations:
-			path = []string{"metadata", "annotations", "alpha.config.kubernetes.io/transformations"}
-		case types.ManagedByLabelOption:
-			path = []string{"metadata", "labels", konfig.ManagedbyLabelKey}
-		}
-		if node := root.Entry(i, "buildMetadata"); node != nil && path != nil {
-			place := Place{File: root.File, Point: Point{node.Line, node.Column}}
-			sources[pointer(path)] = Source{Place: place, Form: Implied, Text: option, Mechanism: BuildMetadata, Layer: root.File}
-		}
-	}
-	return sources
 }

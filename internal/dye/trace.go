@@ -13,6 +13,7 @@
 package dye
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,26 +29,45 @@ func Trace(ctx context.Context, plan *kustomize.Plan) ([]Object, error) {
 	if err := plan.Rehearse(ctx); err != nil {
 		return nil, err
 	}
-	markedCtx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	done := make(chan markedBuild, 1)
-	go func() { done <- buildMarked(markedCtx, plan) }()
-	plain, err := plan.BuildRehearsed(ctx)
+	trace := traceMarked
+	if onlyGathers(plan.Root, map[*kustomize.Layer]bool{}) {
+		trace = traceGathered
+	}
+	objects, err := trace(ctx, plan)
 	if err != nil {
 		return nil, err
 	}
-	marked := <-done
-	if err := ctx.Err(); err != nil {
+	creditBuildMetadata(plan.Root, objects)
+	flagSecrets(objects)
+	return objects, nil
+}
+
+func traceMarked(ctx context.Context, plan *kustomize.Plan) ([]Object, error) {
+	markedCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type plainBuild struct {
+		objects []kustomize.Object
+		err     error
+	}
+	done := make(chan plainBuild, 1)
+	go func() {
+		objects, err := plan.BuildRehearsed(ctx)
+		if done <- (plainBuild{objects, err}); err != nil {
+			cancel()
+		}
+	}()
+	marked := buildMarked(markedCtx, plan)
+	plain := <-done
+	if err := cmp.Or(plain.err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	objects := marked.read(plain)
+	objects := marked.read(plain.objects)
 	if objects == nil {
-		objects = make([]Object, len(plain))
-		for i, built := range plain {
+		objects = make([]Object, len(plain.objects))
+		for i, built := range plain.objects {
 			objects[i] = Object{Object: built, Fields: appendUnknown(nil, built.Content, "", TraceFailed)}
 		}
 	}
-	flagSecrets(objects)
 	return objects, nil
 }
 
@@ -89,7 +109,6 @@ func (b markedBuild) read(plain []kustomize.Object) (objects []Object) {
 	if r == nil {
 		return nil
 	}
-	added := buildMetadata(r.plan.Root)
 	objects = make([]Object, len(plain))
 	list := listing{reader: r}
 	for i, built := range plain {
@@ -98,11 +117,6 @@ func (b markedBuild) read(plain []kustomize.Object) (objects []Object) {
 		objects[i] = Object{Object: built, Fields: slices.Clone(list.fields)}
 		if born := paired[i].born; born != nil {
 			objects[i].Origin = born.origin
-		}
-		for j := 0; j < len(list.fields) && len(added) > 0; j++ {
-			if source, ok := added[list.fields[j].Pointer]; ok {
-				objects[i].Fields[j].Sources, objects[i].Fields[j].Reason = []Source{source}, ""
-			}
 		}
 	}
 	return objects

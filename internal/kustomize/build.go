@@ -157,11 +157,15 @@ func (p *Plan) unhashed(built *resource.Resource) string {
 // directoryNoise is what kustomize says on finding that a base is not a file.
 var directoryNoise = regexp.MustCompile(`(accumulating resources: )?accumulation err='accumulating resources from '[^']*': ('[^']*' must resolve to a file|file does not exist)': `)
 
+// address is a pointer that kustomize prints, which differs from run to run.
+var address = regexp.MustCompile(` &\{0x[^}]*\}`)
+
 func (p *Plan) failure(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	message := directoryNoise.ReplaceAllString(err.Error(), "")
+	message = address.ReplaceAllString(message, "")
 	message = strings.NewReplacer(mount+"/", "", mount, ".").Replace(message)
 	return problem.New(Position(p.Root.File, nil), "kustomize cannot build "+problem.Quote(p.Root.Dir)+": "+p.Scrub(message), "correct the entry or object that it names")
 }

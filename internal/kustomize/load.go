@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -201,6 +202,11 @@ func (l *loader) parseFile(name string) *Text {
 	}
 	if l.risks.values > MaxValues {
 		return nil // already reported
+	}
+	// Kustomize splits a file and mends its line ends byte by byte, before decoding it.
+	if isUTF16(data) && (bytes.Contains(data, []byte("\n---")) || bytes.Contains(data, []byte("\r\n"))) {
+		l.problems.Add(Position(name, nil), "kustomize would misread this UTF-16 file", "save the file as UTF-8")
+		return nil
 	}
 	text := Parse(string(source))
 	if isUTF16(data) && len(text.Documents) > 1 {

@@ -125,11 +125,17 @@ func (l *loader) mergePatch(layer *Layer, item string, at plumbline.Position) {
 	if _, ok := InlineObjects(item); ok {
 		return
 	}
-	if strings.Contains(strings.TrimSpace(item), "\n") {
+	if isMeantInline(item) {
 		l.problems.Add(at, "the inline patch is not an object with a kind and a name", "correct it")
 		return
 	}
 	l.text(l.file(layer, item, at), true)
+}
+
+// isMeantInline tells faulty YAML from a missing file, whose name an error would quote.
+func isMeantInline(item string) bool {
+	item = strings.TrimSpace(item)
+	return strings.Contains(item, "\n") || strings.HasPrefix(item, "{") && strings.Contains(item, ":")
 }
 
 // InlineObjects reads a string that may hold objects or a path, by the test

@@ -80,7 +80,7 @@ func (l *loader) plugins(layer *Layer, list string, items []string) []Plugin {
 		}
 		if objects, ok := InlineObjects(item); ok && areDistinct(objects) {
 			inline = append(inline, l.configure(layer, objects, text, layer.File, layer.Entry(i, list))...)
-		} else if strings.Contains(strings.TrimSpace(item), "\n") {
+		} else if isMeantInline(item) {
 			l.problems.Add(at, "the inline configuration is not objects with distinct kinds and names", "correct it")
 		} else {
 			filed = append(filed, l.pluginFile(layer, list, item, at)...)

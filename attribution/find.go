@@ -1,0 +1,57 @@
+package attribution
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/nearest"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// Find returns the one object with the given kind, in any case, and rendered
+// name. A group or namespace that is left empty matches any, though an object
+// that has none is preferred. If there is no such object, or more than one, the
+// *[plumbline.InputError] suggests what to ask for.
+func (r Report) Find(id ObjectID) (Object, error) {
+	var known, matching []string
+	var found Object
+	for _, object := range r.Objects {
+		own := object.ID()
+		if own == id {
+			return object, nil
+		}
+		if strings.EqualFold(own.Kind, id.Kind) && own.Name == id.Name && (id.Group == "" || own.Group == id.Group) && (id.Namespace == "" || own.Namespace == id.Namespace) {
+			found, matching = object, append(matching, strings.TrimSuffix(problem.Quote(own.String())+" in "+object.APIVersion, " in "))
+		}
+		if id.Namespace == "" {
+			own.Namespace = ""
+		}
+		known = append(known, own.String())
+	}
+	switch len(matching) {
+	case 1:
+		return found, nil
+	case 0:
+		slices.Sort(known)
+		return Object{}, problem.New(plumbline.Position{}, "the root renders no "+problem.Quote(id.String()), nearest.Remedy(id.String(), slices.Compact(known)))
+	}
+	return Object{}, problem.New(plumbline.Position{}, problem.Quote(id.String())+" is ambiguous", "choose between "+strings.Join(matching, " and "))
+}
+
+// Find returns the field at an RFC 6901 pointer or, for a map or a list, all the
+// fields in it. If there are none, the *[plumbline.InputError] suggests the
+// nearest pointer.
+func (o Object) Find(pointer string) ([]Field, error) {
+	var found []Field
+	known := make([]string, len(o.Fields))
+	for i, field := range o.Fields {
+		if known[i] = field.Path; field.Path == pointer || strings.HasPrefix(field.Path, pointer+"/") {
+			found = append(found, field)
+		}
+	}
+	if found == nil {
+		return nil, problem.New(plumbline.Position{}, problem.Quote(o.ID().String())+" has no scalar at "+problem.Quote(pointer), nearest.Remedy(pointer, known))
+	}
+	return found, nil
+}
