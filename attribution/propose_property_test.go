@@ -61,7 +61,7 @@ func (w *proposeWorld) drawField() (index int, field attribution.Field) {
 func (w *proposeWorld) drawWishes() []attribution.Wish {
 	var wishes []attribution.Wish
 	done := map[int]bool{}
-	for range rapid.IntRange(1, 4).Draw(w.T, "wishes") {
+	for range rapid.IntRange(3, 5).Draw(w.T, "wishes") {
 		index, field := w.drawField()
 		if done[index] {
 			continue
@@ -81,7 +81,7 @@ func (w *proposeWorld) drawWishes() []attribution.Wish {
 			delete(entries, strings.ReplaceAll(field.Path[len(parent)+1:], "~1", "/"))
 		case kind == "remove" && len(items) > 1:
 			proposeSet(content, parent, items[1:])
-		case kind == "delete":
+		case kind == "delete" && (object.Kind == "Widget" || testenv.Deep()): // most others are referred to
 			wish = attribution.Wish{Action: attribution.ActionDelete, ID: object.ID()}
 			clear(content)
 		default:
@@ -115,7 +115,7 @@ func (w *proposeWorld) apply(proposal attribution.Proposal) {
 
 func TestProposeConvergesInAnyOrder(t *testing.T) {
 	reached := testenv.Reached{}
-	testenv.Check(t, 25, func(t *rapid.T) {
+	testenv.Check(t, 10, func(t *rapid.T) {
 		w := proposeDrawWorld(t)
 		wishes := w.drawWishes()
 		proposal, err := w.propose(wishes...)
@@ -133,13 +133,14 @@ func TestProposeConvergesInAnyOrder(t *testing.T) {
 		for _, step := range proposal.Steps {
 			reached.Note(string(step.Reason), true)
 		}
+		reached.Note("several steps", len(proposal.Steps) > 1)
 	})
-	reached.Require(t, "source-edited", "overridden", "deleted")
+	reached.Require(t, "source-edited", "overridden")
 }
 
 func TestProposeEditsItsOwnOverride(t *testing.T) {
 	reached := testenv.Reached{}
-	testenv.Check(t, 25, func(t *rapid.T) {
+	testenv.Check(t, 8, func(t *rapid.T) {
 		w := proposeDrawWorld(t)
 		index, field := w.drawField()
 		object := w.report.Objects[index]

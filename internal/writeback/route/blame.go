@@ -144,5 +144,5 @@ func quoteField(id object.ID, path object.Path) string {
 	if len(path) == 0 {
 		return problem.Quote(id.String())
 	}
-	return problem.Quote(id.String() + ":" + path.String())
+	return problem.Quote(path.String()) + " of " + problem.Quote(id.String())
 }

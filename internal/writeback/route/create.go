@@ -1,12 +1,8 @@
 package route
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -135,11 +131,9 @@ func (n *nursery) write() error {
 	d.reset()
 	var err error
 	for _, c := range n.newcomers {
-		c.file = n.freeName(object.IDOf(c.written))
+		c.file = d.reserveFile(object.IDOf(c.written).Name + "-" + c.Key.Kind)
 		err = errors.Join(err, d.addEntry(&task{}, "resources", c.file, path.Base(c.file)))
-		if file := d.file(d.root.File); file != nil {
-			d.whole[c.file] = []byte(strings.ReplaceAll(file.Layout().Format(c.written), "\n", file.Newline()))
-		}
+		d.fillFile(c.file, c.written)
 	}
 	files, broken := d.files()
 	if err != nil || len(broken) > 0 {
@@ -150,19 +144,4 @@ func (n *nursery) write() error {
 	}
 	n.files, n.tree = files, n.After.With(files)
 	return nil
-}
-
-var unsafeInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// freeName returns a file name like web-deployment.yaml that nothing has yet.
-func (n *nursery) freeName(id object.ID) string {
-	const longest = 120
-	stem := strings.Trim(unsafeInName.ReplaceAllString(strings.ToLower(id.Name+"-"+id.Kind), "-"), "-")
-	stem = path.Join(n.draft.root.Dir, cmp.Or(stem[:min(len(stem), longest)], "object"))
-	taken := slices.Concat(slices.Collect(maps.Keys(n.draft.whole)), slices.Collect(maps.Keys(n.Files)))
-	name := stem + ".yaml"
-	for i := 2; slices.Contains(taken, name) || n.Before.Has(name); i++ {
-		name = fmt.Sprintf("%s-%d.yaml", stem, i)
-	}
-	return name
 }

@@ -150,7 +150,7 @@ func (d *draft) removeLateEntries(t *task, layer *kustomize.Layer) error {
 }
 
 func (d *draft) deleteByPatch(t *task) error {
-	p, err := d.newPatch(t, true)
+	p, err := d.newPatch(t, mergePatch)
 	p.document["$patch"] = "delete"
 	return err
 }

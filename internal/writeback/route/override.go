@@ -57,7 +57,10 @@ func (d *draft) overrideRoutes(t *task) []route {
 	return slices.Concat(generators, []route{
 		override("overridden by a new images entry in the root", (*draft).addImageEntry),
 		override("overridden by a new replicas entry in the root", (*draft).addReplicasEntry),
-	}, patches, []route{override("overridden by a replacement in the root, since no patch has the last word", (*draft).addReplacement)})
+	}, patches, []route{
+		override("overridden by a replacement in the root, since a later entry would undo a patch", (*draft).addReplacement),
+		override("overridden by a patch under the root's transformers, since nothing earlier would hold", (*draft).patchLast),
+	})
 }
 
 // afterTidying makes each route first take out what the root itself says about
@@ -113,6 +116,11 @@ func (d *draft) appendTo(owner *splice.Node, key, id string, value any) error {
 
 func (d *draft) flushOverrides() error {
 	var err error
+	for _, p := range d.patches {
+		if p.file != "" {
+			d.fillFile(p.file, p.entry(d.file(d.root.File).Layout()))
+		}
+	}
 	fresh := map[appendage][]any{}
 	for _, a := range d.appended {
 		if p, isPatch := a.value.(*patch); isPatch {

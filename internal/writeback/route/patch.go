@@ -2,6 +2,8 @@ package route
 
 import (
 	"fmt"
+	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -10,55 +12,100 @@ import (
 	"github.com/plumbline/plumbline/internal/writeback/object"
 )
 
-// A patch is a new entry of the root's patches, for one object. It holds JSON
-// operations, or else a document to merge.
+// A patch is a new entry in the root, for one object.
 type patch struct {
 	key        object.ID
+	form       patchForm
 	target     splice.Ordered
 	operations []any
 	document   map[string]any
+	// file holds a lastPatch, since kustomize runs inline transformers before the others.
+	file string
 }
 
+type patchForm uint8
+
+const (
+	jsonPatch  patchForm = iota // operations, under patches
+	mergePatch                  // a document, under patches
+	lastPatch                   // operations, under transformers, which run after all else
+)
+
 func (p *patch) entry(layout splice.Layout) splice.Ordered {
-	text := layout.Format(p.operations)
-	if p.document != nil {
-		text = layout.Format(p.document)
+	inline := func(value any) string { return strings.TrimSuffix(layout.Format(value), "\n") }
+	if p.form == mergePatch {
+		return splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: inline(p.document)}}
 	}
-	return splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: strings.TrimSuffix(text, "\n")}}
+	entry := splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: inline(p.operations)}}
+	if p.form == jsonPatch {
+		return entry
+	}
+	return append(splice.Ordered{
+		{Key: "apiVersion", Value: "builtin"}, {Key: "kind", Value: "PatchTransformer"},
+		{Key: "metadata", Value: map[string]any{"name": slug(p.key.String())}},
+	}, entry...)
 }
 
 // newPatch returns the patch of one form that this draft adds for the task's object.
-func (d *draft) newPatch(t *task, merges bool) (*patch, error) {
-	i := slices.IndexFunc(d.patches, func(p *patch) bool { return p.key == t.entry.Key && merges == (p.document != nil) })
-	if i >= 0 {
-		t.marks = append(t.marks, mark{file: d.root.File})
-		return d.patches[i], nil
+func (d *draft) newPatch(t *task, form patchForm) (*patch, error) {
+	i := slices.IndexFunc(d.patches, func(p *patch) bool { return p.key == t.entry.Key && p.form == form })
+	if i < 0 {
+		i, d.patches = len(d.patches), append(d.patches, d.emptyPatch(t, form))
 	}
-	p := &patch{key: t.entry.Key, target: d.selector(t, false)}
-	if merges {
+	p := d.patches[i]
+	if form != lastPatch {
+		return p, d.addEntry(t, "patches", fmt.Sprint(t.entry.Key, form), p)
+	}
+	err := d.addEntry(t, "transformers", p.file, path.Base(p.file))
+	t.marks = append(t.marks, mark{file: p.file})
+	return p, err
+}
+
+func (d *draft) emptyPatch(t *task, form patchForm) *patch {
+	p := &patch{key: t.entry.Key, form: form, target: d.selector(t, form == lastPatch)}
+	switch form {
+	case mergePatch:
 		p.document = map[string]any{
 			"apiVersion": t.entry.Content["apiVersion"], "kind": t.entry.ID.Kind, "metadata": map[string]any{"name": d.incomingName(t)},
 		}
+	case lastPatch:
+		p.file = d.reserveFile(d.originalName(t.entry) + "-" + t.entry.ID.Kind + "-override")
 	}
-	d.patches = append(d.patches, p)
-	return p, d.addEntry(t, "patches", fmt.Sprint(t.entry.Key, merges), p)
+	return p
 }
 
-func (d *draft) addJSONPatch(t *task) error {
-	p, err := d.newPatch(t, false)
-	for _, operation := range d.operations(t) {
-		if operation[0].Value != "test" || !slices.ContainsFunc(p.operations, func(other any) bool { return object.Fingerprint(other) == object.Fingerprint(operation) }) {
-			p.operations = append(p.operations, operation)
+func (d *draft) addJSONPatch(t *task) error { return d.addOperations(t, jsonPatch) }
+
+func (d *draft) addOperations(t *task, form patchForm) error {
+	p, err := d.newPatch(t, form)
+	for _, op := range d.operations(t) {
+		if op[0].Value != "test" || !slices.ContainsFunc(p.operations, func(other any) bool { return reflect.DeepEqual(other, op) }) {
+			p.operations = append(p.operations, op)
 		}
 	}
 	return err
+}
+
+// patchLast has the last word over the root's own transformers, and can part two
+// fields that kustomize made from one label, which a replacement sets together.
+// It only changes values: to strip what a root gives every object is not a repair.
+func (d *draft) patchLast(t *task) error {
+	if t.Op != object.Replace {
+		return errNoRoute
+	}
+	for _, item := range slices.Backward(d.top(d.root.File).Field("transformers").Items()) {
+		if config := d.top(d.build.Plan.Locate(d.root, item.String())); config.Get("kind").String() == "PatchTransformer" && d.isAimedAt(config.Field("target"), t) {
+			return d.extend(t, first(d.patchBody(d.root, config)))
+		}
+	}
+	return d.addOperations(t, lastPatch)
 }
 
 func (d *draft) addMergePatch(t *task) error {
 	if !t.onlyKeys(0) || t.Op != object.Remove && t.New == nil {
 		return errNoRoute
 	}
-	p, err := d.newPatch(t, true)
+	p, err := d.newPatch(t, mergePatch)
 	p.document = t.From.With(p.document, d.spell(t))
 	return err
 }
@@ -79,18 +126,18 @@ func (d *draft) operations(t *task) []splice.Ordered {
 			operations = append(operations, operation("test", t.To[:i+1].Key("name"), name.Value))
 		}
 	}
-	path := t.To
+	at := t.To
 	if items, _ := t.From.Parent().List(t.entry.Content); t.InList && object.Index(t.From.Last()) == len(items) {
-		path = path.Parent().Key("-")
+		at = at.Parent().Key("-")
 	}
 	if t.Op == object.Remove {
-		return append(operations, operation(t.Op, path, nil)[:2])
+		return append(operations, operation(t.Op, at, nil)[:2])
 	}
-	return append(operations, operation(t.Op, path, d.spell(t)))
+	return append(operations, operation(t.Op, at, d.spell(t)))
 }
 
-func operation(op object.Op, path object.Path, value any) splice.Ordered {
-	return splice.Ordered{{Key: "op", Value: string(op)}, {Key: "path", Value: path.String()}, {Key: "value", Value: value}}
+func operation(op object.Op, at object.Path, value any) splice.Ordered {
+	return splice.Ordered{{Key: "op", Value: string(op)}, {Key: "path", Value: at.String()}, {Key: "value", Value: value}}
 }
 
 // extendJSONPatch adds to the last JSON patch that the root aims at this object alone.
@@ -101,6 +148,10 @@ func (d *draft) extendJSONPatch(t *task) error {
 			list = body
 		}
 	}
+	return d.extend(t, list)
+}
+
+func (d *draft) extend(t *task, list *splice.Node) error {
 	if err := d.claim(t, list); err != nil {
 		return err
 	}

@@ -52,7 +52,8 @@ var (
 
 // moveOn gives up the route in use.
 func (t *task) moveOn(cause *failure) {
-	if cause != nil && (t.failure == nil || cause.Reason != proof.BuildFails) {
+	// A broken build says least, except of a deletion, whose later routes repair more.
+	if cause != nil && (t.failure == nil || cause.Reason != proof.BuildFails || len(t.From) == 0 && t.failure.Reason == proof.BuildFails) {
 		t.failure = cause
 	}
 	t.routes, t.spelling = t.routes[1:], spelling{}

@@ -63,9 +63,9 @@ func feedsSecret(plan *kustomize.Plan, layer *kustomize.Layer, name string, seen
 			references = append(references, reference)
 		}
 	}
-	for _, patch := range slices.Concat(layer.Spec.Patches, layer.Spec.PatchesJson6902) {
-		if patch.Target != nil && strings.Contains(patch.Target.Kind, "Secret") && mentionsData.Match(plan.Data(name)) {
-			references = append(references, patch.Path)
+	for _, patch := range slices.Concat(kustomize.Items(kustomize.Setting(layer.Node, "patches")), kustomize.Items(kustomize.Setting(layer.Node, "patchesJson6902"))) {
+		if kustomize.Value(patch, "target", "kind") == "Secret" && mentionsData.Match(plan.Data(name)) {
+			references = append(references, kustomize.Value(patch, "path"))
 		}
 	}
 	return slices.ContainsFunc(references, func(reference string) bool { return plan.Locate(layer, reference) == name }) ||
