@@ -68,6 +68,8 @@ func TestTighten(t *testing.T) {
 		{"the lower bound comes first", "<1.40", ">1.30", "> 1.30 < 1.40"},
 		{"exclusive beats inclusive at a tie", ">= 1.30", "> 1.30", "> 1.30"},
 		{"an exclusive loser stays", "> 1.30 < 1.40", ">= 1.32.1", ">= 1.32.1 > 1.30 < 1.40"},
+		{"also the later one, which alone refuses 1.32", ">= 1.32.1", "> 1.32.0", ">= 1.32.1 > 1.32.0"},
+		{"but not if no reading can tie with both", ">=580", "> 570", ">=580"},
 		{"builds are ordered", ">= 1.30.1", ">= 1.30.1-gke.5", ">= 1.30.1-gke.5"},
 		{"a point is a range", ">= 1.30", "<= 1.30", ">= 1.30 <= 1.30"},
 		{"so is part of a minor version", ">= 1.30", "< 1.30.4", ">= 1.30 < 1.30.4"},

@@ -33,7 +33,7 @@ func Tighten(earlier, later string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		narrowed = narrowed || slices.Contains(kept, second[end])
+		narrowed = narrowed || narrows(second[end], kept)
 		for _, b := range kept {
 			terms, words = append(terms, b.term), append(words, string(b.operator), b.operand)
 		}
@@ -45,6 +45,12 @@ func Tighten(earlier, later string) (string, error) {
 		return earlier, nil
 	}
 	return strings.Join(words, " "), nil
+}
+
+// narrows reports whether b refuses a reading that the other bound admits. A
+// loser does so only if a short reading can tie with both.
+func narrows(b *bound, kept []*bound) bool {
+	return slices.Contains(kept, b) && b.limit.numbers[0] == kept[0].limit.numbers[0]
 }
 
 // parseRange returns the lower and the upper end.
