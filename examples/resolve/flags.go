@@ -20,9 +20,10 @@ Usage: resolve -catalog DIR [-json] [criteria] [-snapshot FILE] [-profile NAME=V
        resolve -catalog DIR -lint
        resolve -recipe FILE -ready SNAPSHOT
 
-Prints the components, versions and values that a kind of cluster needs.
-Exits with 1 if the query is refused, the cluster is not ready or -lint finds
-something, and with 2 on bad input. A FILE of - is standard input.
+Prints the components and versions that a kind of cluster needs, and with -json
+or -explain their values. Exits with 1 if the query is refused, the cluster is
+not ready or -lint finds something, and with 2 on bad input. A FILE of - is
+standard input.
 
 Example:
   resolve -catalog examples/resolve/testdata/catalog -service eks -accelerator h100 -intent training
@@ -59,7 +60,12 @@ func (c *command) flags() *flag.FlagSet {
 	flags.Func("set", "an override, as `component:dotted.path=yaml`; may be repeated", c.set)
 	flags.StringVar(&c.query.GPUNodeLabel, "gpu-node-label", "", "the `label`, key or key=value, that marks GPU nodes")
 	flags.BoolVar(&c.query.Explain, "explain", false, "say where each value came from, and why each overlay applies or not")
-	flags.StringVar(&c.ready, "ready", "", "check that the cluster in this snapshot `file` is ready")
+	flags.Func("ready", "check that the cluster in this snapshot `file` is ready", func(file string) error {
+		if c.ready = file; file == "" { // a script's unset variable must not skip the check and exit with 0
+			return errors.New("name a snapshot file")
+		}
+		return nil
+	})
 	flags.StringVar(&c.saved, "recipe", "", "read a saved recipe from this `file` instead of resolving one")
 	flags.BoolVar(&c.advise, "advise", false, "list the profile values that -snapshot satisfies")
 	flags.BoolVar(&c.lint, "lint", false, "check the whole catalog instead of resolving")

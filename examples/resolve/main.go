@@ -48,7 +48,7 @@ func (c *command) answer(rest []string) (answer, error) {
 		return nil, err
 	}
 	if c.saved != "" {
-		result, err := parseFile(c, c.saved, recipe.ParseResult)
+		result, err := cli.Load(c.streams, c.saved, recipe.ParseResult)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +62,7 @@ func (c *command) answer(rest []string) (answer, error) {
 		return findings{append([]recipe.Finding{}, catalog.Lint()...), catalog.Rules()}, nil
 	}
 	if c.snapshot != "" {
-		if c.query.Snapshot, err = parseFile(c, c.snapshot, recipe.ParseSnapshot); err != nil {
+		if c.query.Snapshot, err = cli.Load(c.streams, c.snapshot, recipe.ParseSnapshot); err != nil {
 			return nil, err
 		}
 	}
@@ -105,19 +105,11 @@ func (c *command) report(result recipe.Result) (answer, error) {
 	}
 	snapshot := c.query.Snapshot
 	if c.ready != c.snapshot {
-		if snapshot, err = parseFile(c, c.ready, recipe.ParseSnapshot); err != nil {
+		if snapshot, err = cli.Load(c.streams, c.ready, recipe.ParseSnapshot); err != nil {
 			return nil, err
 		}
 	}
 	readiness, err := recipe.CheckReadiness(result, snapshot, recipe.ReadinessOptions{GPUNodeLabel: c.query.GPUNodeLabel})
 	out.Readiness = &readiness
 	return out, err
-}
-
-func parseFile[T any](c *command, path string, parse func(string, []byte) (T, error)) (parsed T, err error) {
-	data, err := c.streams.ReadFile(path)
-	if err != nil {
-		return parsed, err
-	}
-	return parse(path, data)
 }

@@ -45,6 +45,7 @@ func TestTranscript(t *testing.T) {
 		{"-catalog catalog -service eks -profile driver=nobody", 2},
 		{"-catalog catalog -snapshot catalog/registry.yaml", 2},
 		{"-catalog catalog -ready catalog/registry.yaml", 2},
+		{"-catalog catalog -ready=", 2},
 		{"-catalog catalog -set trainer=1", 2},
 		{"-catalog catalog -set trainer:a=[", 2},
 		{"-catalog catalog -lint -advise", 2},
