@@ -26,6 +26,21 @@ func TestAQueryStaysWithinItsAllocations(t *testing.T) {
 
 // The baseline only parses the values files of the answer, which is the least
 // that a resolver without a parsed catalog must do for each query.
+func TestLintOfACrowdOfTwinsIsNotQuadratic(t *testing.T) {
+	allocations := func(twins int) float64 {
+		files := smallCatalog()
+		for i := range twins {
+			name := fmt.Sprint("twin", i)
+			files["overlays/"+name+".yaml"] = overlay(name, "criteria: {service: eks}\ncomponentRefs: [{name: a, version: '2'}]")
+		}
+		catalog := must(recipe.Load(files, recipe.Options{}))(t)
+		return testing.AllocsPerRun(1, func() { catalog.Lint() })
+	}
+	if few, many := allocations(100), allocations(200); many > 3*few {
+		t.Errorf("twice the overlays take %.0f allocations instead of %.0f", many, few)
+	}
+}
+
 func BenchmarkResolve(b *testing.B) {
 	catalog := realCatalog(b)
 	b.Run("plumbline", func(b *testing.B) {

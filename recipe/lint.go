@@ -17,9 +17,10 @@ type Finding struct {
 const (
 	// ReasonUnknownField is a key that nothing reads. In criteria, it widens the match.
 	ReasonUnknownField Reason = "unknown-field"
-	// ReasonRepeatedName is an overlay that has the name of another.
+	// ReasonRepeatedName is an overlay that has the name of another, or a
+	// constraint that replaces another in the same list.
 	ReasonRepeatedName Reason = "repeated-name"
-	// ReasonSkippedDocument is a document that looks like a layer but has the wrong kind.
+	// ReasonSkippedDocument looks like a layer, but has the wrong kind or file extension.
 	ReasonSkippedDocument Reason = "skipped-document"
 	// ReasonUnreachableOverlay is an overlay that no query matches or inherits.
 	ReasonUnreachableOverlay Reason = "unreachable-overlay"
@@ -45,10 +46,11 @@ const (
 	ReasonIndistinguishableAtGeneration Reason = "indistinguishable-at-generation"
 	// ReasonIndistinguishableAtReadiness is the same with readiness constraints counted too.
 	ReasonIndistinguishableAtReadiness Reason = "indistinguishable-at-readiness"
-	// ReasonContradictedAtReadiness is a profile value whose two lists no cluster passes at once.
+	// ReasonContradictedAtReadiness is a constraint and a readiness constraint of
+	// one recipe that no cluster passes at once.
 	ReasonContradictedAtReadiness Reason = "contradicted-at-readiness"
-	// ReasonPresenceKey is a top-level "install" or "enabled" in a profile value.
-	// The latter stops [Load] unless it is lenient.
+	// ReasonPresenceKey is a profile value that switches a whole component, with
+	// "install" or "enabled". The latter stops [Load] unless it is lenient.
 	ReasonPresenceKey Reason = "presence-key"
 )
 

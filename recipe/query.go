@@ -68,7 +68,7 @@ func (c *Catalog) prepare(query Query) (resolve.Query, error) {
 		Selection: query.Profile, Omit: query.Omit, InstallTime: query.InstallTime,
 		Overrides: readOverrides(query.Overrides, &problems),
 	}
-	prepared.Criteria = c.criteria(query.Criteria, prepared.Evaluator.Snapshot, &problems)
+	prepared.Criteria, prepared.Detected = c.criteria(query.Criteria, prepared.Evaluator.Snapshot, &problems)
 	for _, name := range slices.Sorted(maps.Keys(query.InstallTime)) {
 		for i, path := range query.InstallTime[name] {
 			if slices.Contains(strings.Split(path, "."), "") {
@@ -79,25 +79,26 @@ func (c *Catalog) prepare(query Query) (resolve.Query, error) {
 	return prepared, problems.Err()
 }
 
-func (c *Catalog) criteria(asked Criteria, snapshot *constraint.Snapshot, problems *problem.List) catalog.Criteria {
-	criteria := catalog.Criteria{Nodes: asked.Nodes}
+func (c *Catalog) criteria(asked Criteria, snapshot *constraint.Snapshot, problems *problem.List) (criteria catalog.Criteria, detected catalog.Dimensions) {
 	if asked.Nodes < 0 {
 		problems.AddAt("criteria.nodes", "the number of nodes is negative", "give a positive number, or zero for any")
 	}
 	if snapshot != nil {
-		criteria.Dimensions = resolve.Detect(c.model, snapshot)
+		detected = resolve.Detect(c.model, snapshot)
 	}
+	criteria = catalog.Criteria{Dimensions: detected, Nodes: asked.Nodes}
 	for i, value := range (catalog.Dimensions{asked.Service, asked.Accelerator, asked.Intent, asked.OS, asked.Platform}) {
 		if strings.TrimSpace(value) == "" {
 			continue
 		}
+		detected[i] = ""
 		var known bool
 		if criteria.Dimensions[i], known = c.model.Normalize(i, value); !known {
 			name := catalog.DimensionNames()[i]
 			problems.AddAt(problem.Path("criteria").Key(name), "unknown "+name+" "+problem.Quote(value), nearest.Remedy(value, c.model.Accepted(i)))
 		}
 	}
-	return criteria
+	return criteria, detected
 }
 
 // readOverrides goes through JSON, which copies, and takes any Go type that has that form.

@@ -57,8 +57,8 @@ const (
 	LayerRecipe     Layer = "recipe"
 )
 
-// Digest returns the SHA-256, in lower-case hexadecimal, of the recipe and its
-// final values as JSON with sorted keys. Comments, file layout and
+// Digest hashes Recipe and Values, written as JSON with sorted keys, and returns
+// the SHA-256 in lower-case hexadecimal. Comments, file layout and
 // Metadata.Version do not affect it. It is not aicr's digest, which leaves out
 // the content of values files.
 //

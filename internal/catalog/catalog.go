@@ -3,13 +3,12 @@
 package catalog
 
 import (
-	"path"
 	"slices"
 
 	"github.com/plumbline/plumbline"
-	"github.com/plumbline/plumbline/internal/catalog/values"
 	"github.com/plumbline/plumbline/internal/constraint"
 	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
 )
 
 // A Catalog is everything that resolution reads.
@@ -64,6 +63,8 @@ type Layer struct {
 	Kind LayerKind
 	Name string
 }
+
+func (l Layer) String() string { return string(l.Kind) + " " + problem.Quote(l.Name) }
 
 // An Overlay is a layer that queries select.
 type Overlay struct {
@@ -139,18 +140,3 @@ func (o *Overlay) Chain() []*Overlay {
 	slices.Reverse(chain)
 	return chain
 }
-
-type valuesFile struct {
-	tree *values.Tree
-	err  error
-}
-
-// ValuesFile returns a file that some layer names, or a component's default
-// one, with the error of reading it.
-func (c *Catalog) ValuesFile(name string) (tree *values.Tree, exists bool, err error) {
-	file, exists := c.valuesFiles[path.Clean(name)]
-	return file.tree, exists, file.err
-}
-
-// DefaultValuesFile names the file that lies under a component's own.
-func DefaultValuesFile(component string) string { return "components/" + component + "/values.yaml" }

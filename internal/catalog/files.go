@@ -35,6 +35,8 @@ type Tree struct {
 type files struct {
 	trees              []Tree
 	entries, bytesRead int
+	// misnamed are the files among the layers that only their extension hides.
+	misnamed []string
 }
 
 // A file is the content of a path in the topmost tree that has it.
@@ -43,13 +45,6 @@ type file struct {
 	data []byte
 	// second is the file's second document, if parsing has found one.
 	second document.Document
-}
-
-// IsLocal reports whether a path that a catalog names stays inside it.
-func IsLocal(name string) bool {
-	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	hasDrive := len(name) > 1 && name[1] == ':'
-	return fs.ValidPath(name) && !hasDrive
 }
 
 // read returns nil if no tree has the file.
@@ -155,12 +150,19 @@ func (f *files) list(tree Tree, folder string, paths *[]string) error {
 			err = f.list(tree, name, paths)
 		case strings.HasSuffix(name, ".yaml"):
 			*paths = append(*paths, name)
+		case looksLikeLayer(name):
+			f.misnamed = append(f.misnamed, path.Join(tree.Name, name))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func looksLikeLayer(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return (top == "overlays" || top == "mixins") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name)))
 }
 
 func leadsToFolder(tree Tree, name string, entry fs.DirEntry) (bool, error) {

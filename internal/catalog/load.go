@@ -52,6 +52,9 @@ func Load(trees []Tree, options Options) (*Catalog, error) {
 	if err := l.loadBase(); err != nil {
 		return nil, err
 	}
+	for _, name := range l.files.misnamed {
+		l.note(SkippedDocument, plumbline.Position{File: name, Line: 1, Column: 1}, "the file is skipped because its name does not end in .yaml", "rename it, or move it away")
+	}
 	l.loadRegistries()
 	allRead := true
 	for _, name := range paths {

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"path"
 
 	"github.com/plumbline/plumbline/internal/catalog/values"
 	"github.com/plumbline/plumbline/internal/constraint"
@@ -57,36 +56,6 @@ func (f *criteriaFile) criteria() *Criteria {
 		}
 	}
 	return &criteria
-}
-
-// decode fills a struct. Unknown fields are errors if strict, and otherwise notes.
-func decode[T any](l *loader, d document.Document, strict bool) (into T) {
-	all := d.Decode(&into, document.Rules{ScalarsAsText: true})
-	if all == nil {
-		return into
-	}
-	if others := d.Decode(new(T), document.Rules{ScalarsAsText: true, AllowUnknown: true}); others != nil {
-		if strict {
-			others = all
-		}
-		l.problems.Merge(others)
-		return into
-	}
-	for _, p := range problem.Of(all) {
-		if strict {
-			l.reject(UnknownField, p.Position, p.Message, p.Remedy)
-		} else {
-			l.note(UnknownField, p.Position, p.Message+" is ignored"+consequence(p.Position.Path), p.Remedy)
-		}
-	}
-	return into
-}
-
-func consequence(field string) string {
-	if steps := problem.Path(field).Steps(); len(steps) == 3 && steps[1].Key == "criteria" {
-		return ", so the overlay matches queries whatever they say of it"
-	}
-	return ""
 }
 
 func isPresent(d document.Document) bool { return d.Root != nil && d.Root.Kind != document.Null }
@@ -175,42 +144,11 @@ func (l *loader) placeComponents(list []*Component, d document.Document, layer L
 			l.ignoreR2Fields(item, "preManifestFiles", "healthCheckSkip")
 			c.PreManifestFiles, c.HealthCheckSkip = nil, false
 		}
+		l.admitPaths(item, "manifestFiles", c.ManifestFiles)
+		l.admitPaths(item, "preManifestFiles", c.PreManifestFiles)
+		l.admitPaths(item, "patches", c.Patches)
 		l.loadValuesFiles(c)
 		placed = append(placed, c)
 	}
 	return placed
-}
-
-// loadValuesFiles keeps a file's fault for the query that needs the file, since
-// one that a later layer replaces is never used.
-func (l *loader) loadValuesFiles(c *Component) {
-	if c.ValuesFile == "" {
-		return
-	}
-	if !IsLocal(c.ValuesFile) {
-		l.problems.Add(c.Source.Position("valuesFile"), "the path "+problem.Quote(c.ValuesFile)+" leaves the catalog", LocalRemedy)
-		return
-	}
-	for _, name := range []string{path.Clean(DefaultValuesFile(c.Name)), path.Clean(c.ValuesFile)} {
-		if _, known := l.valuesFiles[name]; known || !IsLocal(name) {
-			continue
-		}
-		if found, err := l.files.read(name); err != nil {
-			l.valuesFiles[name] = valuesFile{err: err}
-		} else if found != nil {
-			l.valuesFiles[name] = found.values()
-		}
-	}
-}
-
-// LocalRemedy is the remedy for a path that is not [IsLocal].
-const LocalRemedy = "move the file into the catalog, and name it from the catalog's top folder"
-
-func (f *file) values() valuesFile {
-	d, err := f.only()
-	if err != nil {
-		return valuesFile{err: err}
-	}
-	tree, err := values.Read(d)
-	return valuesFile{tree, err}
 }

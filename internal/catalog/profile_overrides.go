@@ -20,12 +20,16 @@ var (
 type overrideChecker struct {
 	*loader
 	// lines is the file's text, which alone shows whether a key was quoted.
-	lines []string
+	lines [][]rune
 }
 
 func newOverrideChecker(l *loader, from *file) overrideChecker {
 	text, _, _ := document.Text(from.name, from.data) // it has been parsed already
-	return overrideChecker{l, strings.Split(string(text), "\n")}
+	checker := overrideChecker{loader: l}
+	for line := range strings.Lines(string(text)) {
+		checker.lines = append(checker.lines, []rune(line))
+	}
+	return checker
 }
 
 func (c overrideChecker) check(value *ProfileValue) {
@@ -70,11 +74,7 @@ func (c overrideChecker) isPlainKey(n *document.Node) bool {
 	if n.KeyLine < 1 || int(n.KeyLine) > len(c.lines) {
 		return false
 	}
-	line, column := c.lines[n.KeyLine-1], int32(0)
-	for offset := range line {
-		if column++; column == n.KeyColumn {
-			return strings.HasPrefix(line[offset:], n.Key)
-		}
-	}
-	return false
+	// Keys that are not text are ASCII, so a key has as many runes as bytes.
+	line, start := c.lines[n.KeyLine-1], int(n.KeyColumn)-1
+	return start >= 0 && start+len(n.Key) <= len(line) && string(line[start:start+len(n.Key)]) == n.Key
 }

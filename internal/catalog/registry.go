@@ -18,18 +18,9 @@ const (
 
 // A Registration holds a component's defaults.
 type Registration struct {
-	Name string `json:"name"`
-	Helm struct {
-		Repository string `json:"defaultRepository"`
-		Chart      string `json:"defaultChart"`
-		Version    string `json:"defaultVersion"`
-		Namespace  string `json:"defaultNamespace"`
-	} `json:"helm"`
-	Kustomize struct {
-		Source string `json:"defaultSource"`
-		Tag    string `json:"defaultTag"`
-		Path   string `json:"defaultPath"`
-	} `json:"kustomize"`
+	Name        string            `json:"name"`
+	Helm        helmDefaults      `json:"-"`
+	Kustomize   kustomizeDefaults `json:"-"`
 	HealthCheck struct {
 		AssertFile string `json:"assertFile"`
 	} `json:"healthCheck"`
@@ -41,6 +32,19 @@ type Registration struct {
 	Asserts    string            `json:"-"`
 	AssertsErr error             `json:"-"`
 	Source     document.Document `json:"-"`
+}
+
+type helmDefaults struct {
+	Repository string `json:"defaultRepository"`
+	Chart      string `json:"defaultChart"`
+	Version    string `json:"defaultVersion"`
+	Namespace  string `json:"defaultNamespace"`
+}
+
+type kustomizeDefaults struct {
+	Source string `json:"defaultSource"`
+	Tag    string `json:"defaultTag"`
+	Path   string `json:"defaultPath"`
 }
 
 // Default returns what the entry offers for a text field of a component of the
@@ -88,7 +92,7 @@ func (l *loader) loadRegistries() {
 }
 
 func (l *loader) loadRegistry(found *file) {
-	// A registry has many fields for other tools, so unknown ones are not even noted.
+	// A registry has many fields for other tools, so only those among the defaults are noted.
 	rules := document.Rules{AllowUnknown: true, ScalarsAsText: true}
 	var written struct {
 		Components []document.Document `json:"components"`
@@ -99,7 +103,10 @@ func (l *loader) loadRegistry(found *file) {
 	for _, item := range written.Components {
 		entry := &Registration{Source: item}
 		l.problems.Merge(item.Decode(entry, rules))
-		if entry.HealthCheck.AssertFile != "" && l.Rules == constraint.R2 {
+		entry.Helm = decode[helmDefaults](l, item.Get("helm"), false)
+		entry.Kustomize = decode[kustomizeDefaults](l, item.Get("kustomize"), false)
+		if l.Rules == constraint.R2 {
+			l.admitPaths(item, "manifestFiles", entry.ManifestFiles)
 			l.loadAsserts(entry)
 		}
 		l.Registry[entry.Name] = entry
@@ -108,8 +115,7 @@ func (l *loader) loadRegistry(found *file) {
 
 func (l *loader) loadAsserts(entry *Registration) {
 	name, at := entry.HealthCheck.AssertFile, entry.Source.Position("healthCheck.assertFile")
-	if !IsLocal(name) {
-		l.problems.Add(at, "the path "+problem.Quote(name)+" leaves the catalog", LocalRemedy)
+	if name == "" || !l.admitPath(entry.Source, "healthCheck.assertFile", name) {
 		return
 	}
 	found, err := l.files.read(path.Clean(name))
@@ -123,9 +129,4 @@ func (l *loader) loadAsserts(entry *Registration) {
 		err = MissingFile(at, name)
 	}
 	entry.AssertsErr = err
-}
-
-// MissingFile is the error for a file that a catalog names at some position but lacks.
-func MissingFile(at plumbline.Position, name string) error {
-	return problem.New(at, "the catalog has no file "+problem.Quote(name), "add it, or correct the path")
 }

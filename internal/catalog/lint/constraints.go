@@ -12,25 +12,51 @@ import (
 )
 
 // namesVersion matches the names of readings that hold versions.
-var namesVersion = regexp.MustCompile(`(?i)^K8s\.image\.|(version|firmware|capability)[^./]*$|(release|kernel|driver|cuda|[./_-]tag)$`)
+var namesVersion = regexp.MustCompile(`(?i)^K8s\.image\.|(version|firmware|capability)[^./]*$|(release|kernel|driver|cuda|kubelet|container-?runtime|containerd|[./_-]tag)$`)
+
+// looksLikeVersion is not misled by the one common word that holds "version".
+func looksLikeVersion(name string) bool {
+	return namesVersion.MatchString(strings.ReplaceAll(strings.ToLower(name), "conversion", ""))
+}
 
 // A list picks one of an overlay's lists of constraints.
 type list func(*catalog.Overlay) []*catalog.Constraint
 
 func (l *linter) checkOverlayConstraints(o *catalog.Overlay) {
-	l.checkConstraints(o.Constraints, true, o.Profile)
+	var profile *catalog.Profile
+	for layer := o; layer != nil && profile == nil; layer = layer.Parent {
+		profile = layer.Profile
+	}
+	l.checkRepeats(o.Constraints)
+	l.checkConstraints(o.Constraints, true, profile)
 	l.checkWeakening(o, func(o *catalog.Overlay) []*catalog.Constraint { return o.Constraints })
 	for i, phase := range o.Phases {
 		if phase == nil {
 			continue
 		}
-		l.checkConstraints(phase.Constraints, i == catalog.Readiness, o.Profile)
+		if l.Rules == constraint.R2 { // R1 keeps a phase's list as it is
+			l.checkRepeats(phase.Constraints)
+		}
+		l.checkConstraints(phase.Constraints, i == catalog.Readiness, profile)
 		l.checkWeakening(o, func(o *catalog.Overlay) []*catalog.Constraint {
 			if o.Phases[i] == nil {
 				return nil
 			}
 			return o.Phases[i].Constraints
 		})
+	}
+}
+
+// checkRepeats catches a floor and a ceiling written as two constraints, of
+// which only the last counts.
+func (l *linter) checkRepeats(constraints []*catalog.Constraint) {
+	seen := map[string]*catalog.Constraint{}
+	for _, c := range constraints {
+		if earlier := seen[c.Name]; earlier != nil {
+			l.report(string(catalog.RepeatedName), c.At, "the name "+problem.Quote(c.Name)+" is repeated in this list, so "+problem.Quote(earlier.Value)+" is lost",
+				"keep one; under R2, one expression can hold both")
+		}
+		seen[c.Name] = c
 	}
 }
 
@@ -53,7 +79,7 @@ func (l *linter) checkConstraints(constraints []*catalog.Constraint, answered bo
 			l.report(UnsatisfiableRange, c.At, "no cluster can satisfy "+problem.Quote(c.Value)+" for "+problem.Quote(c.Name),
 				"correct the bounds, or join alternatives with ||")
 		}
-		if parsed, ok := l.expression(c); ok && !namesVersion.MatchString(c.Name) {
+		if parsed, ok := l.expression(c); ok && !looksLikeVersion(c.Name) {
 			if operand, found := parsed.OrderedDecimal(); found {
 				l.report(DecimalOrdering, c.At, problem.Quote(operand)+" is ordered as a version, in which 0.25 is above 0.5, but "+problem.Quote(c.Name)+" does not look like one",
 					"compare a whole number, in a smaller unit; if it is a version, write v"+operand)

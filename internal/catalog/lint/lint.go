@@ -34,18 +34,20 @@ type Finding struct {
 type linter struct {
 	*catalog.Catalog
 	findings []Finding
+	// contradicted holds the pairs of constraints already reported, since many recipes share them.
+	contradicted map[[2]plumbline.Position]bool
 }
 
 // Run returns the findings in the order of their positions.
 func Run(c *catalog.Catalog) []Finding {
-	l := linter{Catalog: c}
+	l := linter{Catalog: c, contradicted: map[[2]plumbline.Position]bool{}}
 	for _, note := range c.Notes {
 		l.findings = append(l.findings, Finding{string(note.Kind), note.Problem})
 	}
 	for _, o := range c.All() {
 		l.checkOverlayConstraints(o)
 		if o.Profile != nil {
-			l.checkProfile(o.Profile)
+			l.checkProfile(o)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Mixins)) {

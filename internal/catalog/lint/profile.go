@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbline/plumbline/internal/catalog"
+	"github.com/plumbline/plumbline/internal/catalog/resolve"
 	"github.com/plumbline/plumbline/internal/constraint"
 	"github.com/plumbline/plumbline/internal/problem"
 )
@@ -12,21 +13,35 @@ import (
 // demands holds what a value asks of each reading.
 type demands map[string]constraint.Demand
 
-func (l *linter) checkProfile(p *catalog.Profile) {
+func (l *linter) checkProfile(declarer *catalog.Overlay) {
+	p, shared := declarer.Profile, l.sharedRanges(declarer)
 	for _, value := range p.Values {
 		l.checkConstraints(slices.Concat(value.Constraints, value.ReadinessConstraints), true, p)
-		l.checkContradictions(value)
+		l.checkContradictions(value.Constraints, value.ReadinessConstraints)
 	}
-	for _, group := range l.alike(p, func(v *catalog.ProfileValue) []*catalog.Constraint { return v.Constraints }) {
+	for _, group := range l.alike(p, func(v *catalog.ProfileValue) []*catalog.Constraint { return slices.Concat(shared, v.Constraints) }) {
 		l.report(AlikeAtGeneration, group[0].Source.Position(""), "at generation, no constraint tells apart "+describeValues(p, group),
 			"add constraints on state that the cluster has before deployment; until then a snapshot cannot catch the wrong choice")
 	}
 	for _, group := range l.alike(p, func(v *catalog.ProfileValue) []*catalog.Constraint {
-		return slices.Concat(v.Constraints, v.ReadinessConstraints)
+		return slices.Concat(shared, v.Constraints, v.ReadinessConstraints)
 	}) {
 		l.report(AlikeAtReadiness, group[0].Source.Position(""), "at readiness, no constraint tells apart "+describeValues(p, group),
 			"add constraints or readinessConstraints that hold for only one of them")
 	}
+}
+
+// sharedRanges returns the overlays' constraints that some value tightens. They
+// hold for every value, so one that asks for no more sets nothing apart.
+func (l *linter) sharedRanges(declarer *catalog.Overlay) []*catalog.Constraint {
+	tightened := map[string]bool{}
+	for _, value := range declarer.Profile.Values {
+		for _, c := range value.Constraints {
+			tightened[c.Name] = true
+		}
+	}
+	merged, _ := resolve.Merge(l.Catalog, []*catalog.Overlay{declarer}) // its faults have their own findings
+	return slices.DeleteFunc(merged.Constraints, func(c *catalog.Constraint) bool { return !tightened[c.Name] })
 }
 
 func describeValues(p *catalog.Profile, group []*catalog.ProfileValue) string {
@@ -76,21 +91,4 @@ func (d demands) equivalent(other demands) bool {
 		}
 	}
 	return len(d) == len(other)
-}
-
-func (l *linter) checkContradictions(value *catalog.ProfileValue) {
-	for _, before := range value.Constraints {
-		i := slices.IndexFunc(value.ReadinessConstraints, func(c *catalog.Constraint) bool { return c.Name == before.Name })
-		if i < 0 {
-			continue
-		}
-		after := value.ReadinessConstraints[i]
-		first, firstErr := constraint.ParseDemand(before.Name, before.Value, l.Rules)
-		second, secondErr := constraint.ParseDemand(after.Name, after.Value, l.Rules)
-		if firstErr == nil && secondErr == nil && first.Satisfiable() && second.Satisfiable() && !first.And(second).Satisfiable() {
-			l.report(ContradictedReadiness, before.At, "value "+problem.Quote(value.Name)+" can never be ready: "+problem.Quote(before.Name)+" must be "+problem.Quote(before.Value)+
-				", which is checked again at readiness, where it must also be "+problem.Quote(after.Value),
-				"keep in constraints only what deployment leaves true")
-		}
-	}
 }

@@ -75,5 +75,8 @@ func (l *linter) rehearse(criteria catalog.Criteria, selection string) *catalog.
 	for _, p := range problem.Of(err) {
 		l.report(Unresolvable, p.Position, p.Message, p.Remedy)
 	}
+	if phase := r.Phases[catalog.Readiness]; err == nil && phase != nil {
+		l.checkContradictions(r.Constraints, phase.Constraints)
+	}
 	return r.Profile
 }

@@ -13,20 +13,35 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
+// These keep a crowd of alike overlays from costing a merge, or a finding, for each pair.
+const (
+	mostRivalsTried    = 64
+	mostRivalsReported = 8
+)
+
 // checkSiblings looks for equally specific overlays that one query matches,
 // where nothing but their names decides which wins. It merges both ways round.
 func (l *linter) checkSiblings() {
-	const mostRivals = 8 // keeps many alike overlays from giving a finding for each pair
 	overlays := l.matchable()
+	candidates := map[catalog.Criteria][]*catalog.Overlay{}
 	touched := make([]map[string]*catalog.Overlay, len(overlays))
 	for j, later := range overlays {
 		touched[j] = subjects(later)
-		for i, rivals := j-1, 0; i >= 0 && rivals < mostRivals && overlays[i].Criteria.Stated() == later.Criteria.Stated(); i-- {
-			earlier := overlays[i]
+		tried, reported := 0, 0
+		for i, earlier := range slices.Backward(overlays[:j]) {
+			if tried == mostRivalsTried || reported == mostRivalsReported || earlier.Criteria.Stated() != later.Criteria.Stated() {
+				break
+			}
 			joined, compatible := resolve.Join(earlier.Criteria.Dimensions, later.Criteria.Dimensions)
-			if compatible && contested(touched[i], touched[j]) &&
-				l.checkPair(earlier, later, catalog.Criteria{Dimensions: joined, Nodes: cmp.Or(earlier.Criteria.Nodes, later.Criteria.Nodes)}) {
-				rivals++
+			if !compatible || !contested(touched[i], touched[j]) {
+				continue
+			}
+			query := catalog.Criteria{Dimensions: joined, Nodes: cmp.Or(earlier.Criteria.Nodes, later.Criteria.Nodes)}
+			if candidates[query] == nil {
+				candidates[query] = resolve.Candidates(l.Catalog, query)
+			}
+			if tried++; l.checkPair(earlier, later, candidates[query]) {
+				reported++
 			}
 		}
 	}
@@ -64,17 +79,15 @@ func contested(a, b map[string]*catalog.Overlay) bool {
 	return false
 }
 
-func (l *linter) checkPair(earlier, later *catalog.Overlay, query catalog.Criteria) bool {
-	candidates := resolve.Candidates(l.Catalog, query)
-	i, j := slices.Index(candidates, earlier), slices.Index(candidates, later)
-	if i < 0 || j < 0 {
+func (l *linter) checkPair(earlier, later *catalog.Overlay, candidates []*catalog.Overlay) bool {
+	if !slices.Contains(candidates, earlier) || !slices.Contains(candidates, later) {
 		return false
 	}
 	// Other ties are left out: they would hide this one, or be mistaken for it.
-	candidates = slices.DeleteFunc(candidates, func(o *catalog.Overlay) bool {
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(o *catalog.Overlay) bool {
 		return o != earlier && o != later && o.Criteria.Stated() == later.Criteria.Stated()
 	})
-	i = slices.Index(candidates, earlier)
+	i := slices.Index(candidates, earlier)
 	one, oneErr := resolve.Merge(l.Catalog, candidates)
 	candidates[i], candidates[i+1] = later, earlier
 	other, otherErr := resolve.Merge(l.Catalog, candidates)

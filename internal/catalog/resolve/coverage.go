@@ -19,19 +19,35 @@ func (r *Resolution) checkCoverage() error {
 		return nil
 	}
 	var refusals Refusals
-	for dimension, value := range r.query.Criteria.Dimensions {
+	wanted := r.toCover()
+	for dimension, value := range wanted {
 		if value == "" || slices.ContainsFunc(r.Layers, states(dimension, value)) {
 			continue
 		}
 		name := catalog.DimensionNames()[dimension]
 		why, remedy := r.whyUncovered(dimension, value)
+		if r.query.Detected[dimension] != "" {
+			why = ", which the snapshot shows" + why
+		}
 		refusals.add(NotCovered, plumbline.Position{Path: "criteria." + name}, "no applied overlay is for "+name+" "+problem.Quote(value)+why, remedy)
 	}
-	if systems := r.systemsThatAddLayers(); len(systems) > 0 {
+	if systems := r.systemsThatAddLayers(wanted); len(systems) > 0 {
 		refusals.add(OSRequired, plumbline.Position{Path: "criteria.os"},
 			"no applied overlay is for the whole query, and stating an os would reach more of them", "state the os: "+strings.Join(systems, " or "))
 	}
 	return refusals.err()
+}
+
+// toCover leaves out what only the snapshot says of a dimension that no overlay
+// mentions. Nobody asked for it, and no value of it could change the recipe.
+func (r *Resolution) toCover() catalog.Dimensions {
+	wanted := r.query.Criteria.Dimensions
+	for dimension, value := range r.query.Detected {
+		if value != "" && len(r.catalog.Mentioned(dimension)) == 0 {
+			wanted[dimension] = ""
+		}
+	}
+	return wanted
 }
 
 func (r *Resolution) whyUncovered(dimension int, value string) (why, remedy string) {
@@ -73,8 +89,8 @@ func describeAdded(query, joined catalog.Dimensions) string {
 	return strings.Join(added, " and ")
 }
 
-func (r *Resolution) systemsThatAddLayers() []string {
-	probe := r.query.Criteria
+func (r *Resolution) systemsThatAddLayers(wanted catalog.Dimensions) []string {
+	probe := catalog.Criteria{Dimensions: wanted}
 	statesAll := func(o *catalog.Overlay) bool {
 		return o.Criteria != nil && probe.Dimensions.Within(o.Criteria.Dimensions)
 	}

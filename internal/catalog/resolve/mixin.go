@@ -33,7 +33,7 @@ func (m *Merged) addMixin(c *catalog.Catalog, mixin *catalog.Mixin, problems *pr
 	m.Mixins = append(m.Mixins, mixin)
 	for _, added := range mixin.Constraints {
 		if present := m.constraint(added.Name); present != nil {
-			problems.Add(added.At, "constraint "+problem.Quote(added.Name)+" is already set by "+describe(present.Layer), "keep it in one of the two")
+			problems.Add(added.At, "constraint "+problem.Quote(added.Name)+" is already set by "+present.Layer.String(), "keep it in one of the two")
 		}
 		m.setConstraint(added)
 	}

@@ -118,7 +118,7 @@ func (r *Resolution) valueConstraints(value *catalog.ProfileValue, problems *pro
 		}
 		switch narrowed, err := expression.Tighten(earlier.Value, added.Value); {
 		case err != nil:
-			problems.Add(added.At, "constraint "+problem.Quote(added.Name)+" is already set by "+describe(earlier.Layer)+", and cannot tighten it: "+err.Error(),
+			problems.Add(added.At, "constraint "+problem.Quote(added.Name)+" is already set by "+earlier.Layer.String()+", and cannot tighten it: "+err.Error(),
 				"keep it in one of the two, or make both version ranges that overlap")
 		case narrowed == earlier.Value:
 			constraints[i] = earlier
@@ -141,7 +141,7 @@ func (r *Resolution) addReadiness(problems *problem.List) {
 	phase := *cmp.Or(r.Phases[catalog.Readiness], &catalog.Phase{})
 	for _, added := range r.Value.ReadinessConstraints {
 		if i := slices.IndexFunc(phase.Constraints, func(c *catalog.Constraint) bool { return c.Name == added.Name }); i >= 0 {
-			problems.Add(added.At, "readiness constraint "+problem.Quote(added.Name)+" is already set by "+describe(phase.Constraints[i].Layer), "keep it in one of the two")
+			problems.Add(added.At, "readiness constraint "+problem.Quote(added.Name)+" is already set by "+phase.Constraints[i].Layer.String(), "keep it in one of the two")
 		}
 	}
 	phase.Constraints = slices.Concat(phase.Constraints, r.Value.ReadinessConstraints)
@@ -163,30 +163,3 @@ func (r *Resolution) qualify(constraints []*catalog.Constraint) error {
 }
 
 func (r *Resolution) selection() string { return r.Profile.Name + "=" + r.Value.Name }
-
-// A Fit is how a snapshot fares against one profile value.
-type Fit struct {
-	Value  *catalog.ProfileValue
-	Checks []Check
-	// Conflict is set if the value's constraints clash with the layers'.
-	Conflict error
-}
-
-// Advise evaluates the generation constraints of every value. The profile is
-// nil if the query reaches none.
-func Advise(c *catalog.Catalog, query Query) (*catalog.Profile, []Fit, error) {
-	r := &Resolution{catalog: c, query: query}
-	if err := firstError(r.findProfile, r.mergeSurvivors, r.checkDeclarer, r.checkCoverage); err != nil || r.Profile == nil {
-		return nil, nil, err
-	}
-	fits := make([]Fit, len(r.Profile.Values))
-	for i, value := range r.Profile.Values {
-		var problems problem.List
-		fits[i].Value = value
-		for _, c := range r.valueConstraints(value, &problems) {
-			fits[i].Checks = append(fits[i].Checks, Check{c, query.Evaluator.Evaluate(c.Name, c.Value)})
-		}
-		fits[i].Conflict = problems.Err()
-	}
-	return r.Profile, fits, nil
-}

@@ -12,6 +12,8 @@ import (
 // A Query is a validated request.
 type Query struct {
 	Criteria catalog.Criteria
+	// Detected holds those of the criteria that came from the snapshot.
+	Detected catalog.Dimensions
 	// Evaluator has no snapshot if the query has none.
 	Evaluator constraint.Evaluator
 	// Selection is "name=value", or empty for the default.

@@ -122,14 +122,10 @@ func (r *Resolution) failures(constraints []*catalog.Constraint, problems *probl
 		}
 		if !r.isR1() && (outcome.Verdict == constraint.Invalid || outcome.Verdict == constraint.Error) {
 			problems.Add(cmp.Or(outcome.Evidence, c.At),
-				"constraint "+problem.Quote(c.Name)+" of "+describe(c.Layer)+" cannot be evaluated: "+outcome.Message, outcome.Remedy)
+				"constraint "+problem.Quote(c.Name)+" of "+c.Layer.String()+" cannot be evaluated: "+outcome.Message, outcome.Remedy)
 		}
 	}
 	return failures
-}
-
-func describe(layer catalog.Layer) string {
-	return string(layer.Kind) + " " + problem.Quote(layer.Name)
 }
 
 // describe words the first failure for a message.

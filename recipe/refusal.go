@@ -1,0 +1,60 @@
+package recipe
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/catalog/resolve"
+)
+
+// The reasons of a [Refusal].
+const (
+	// ReasonNotCovered means that no applied overlay is for one of the criteria.
+	ReasonNotCovered Reason = "not-covered"
+	// ReasonOSRequired means that the query needs an OS to get its whole recipe.
+	ReasonOSRequired Reason = "os-required"
+	// ReasonProfileExcluded means that the snapshot excludes the overlay that declares the profile.
+	ReasonProfileExcluded Reason = "profile-excluded"
+	// ReasonProfileConstraintFailed means that the snapshot fails a constraint of
+	// the selected value, or lacks its reading.
+	ReasonProfileConstraintFailed Reason = "profile-constraint-failed"
+	// ReasonLocked means that the query would change something that the profile locks.
+	ReasonLocked Reason = "locked"
+	// ReasonAdvertiserConflict means that with the query's overrides, GPUs would
+	// not have exactly one advertiser.
+	ReasonAdvertiserConflict Reason = "advertiser-conflict"
+)
+
+// A Refusal is one reason why a query has no recipe.
+type Refusal struct {
+	Reason Reason `json:"reason"`
+	// Position is in the catalog, or is a path in the query.
+	Position plumbline.Position `json:"position,omitzero"`
+	Message  string             `json:"message"`
+	Remedy   string             `json:"remedy,omitempty"`
+}
+
+// A RefusalError reports a well-formed query that has no recipe.
+type RefusalError struct {
+	Refusals []Refusal `json:"refusals"`
+}
+
+// Error returns the refusals, one to a line.
+func (e *RefusalError) Error() string {
+	lines := make([]string, len(e.Refusals))
+	for i, r := range e.Refusals {
+		lines[i] = (&plumbline.Problem{Position: r.Position, Message: r.Message, Remedy: r.Remedy}).Error()
+	}
+	return strings.Join(lines, "\n")
+}
+
+func exportError(err error) error {
+	var refusals resolve.Refusals
+	if !errors.As(err, &refusals) {
+		return err
+	}
+	return &RefusalError{convert(refusals, func(r resolve.Refusal) Refusal {
+		return Refusal{Reason(r.Reason), r.Position, r.Message, r.Remedy}
+	})}
+}
