@@ -11,6 +11,7 @@ import (
 // The reasons of a [Refusal].
 const (
 	// ReasonNotCovered means that no applied overlay is for one of the criteria.
+	// One that came from the snapshot is exempt if no overlay uses its dimension.
 	ReasonNotCovered Reason = "not-covered"
 	// ReasonOSRequired means that the query needs an OS to get its whole recipe.
 	ReasonOSRequired Reason = "os-required"
