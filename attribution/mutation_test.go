@@ -74,12 +74,12 @@ type mutationClaim struct {
 	field  attribution.Field
 }
 
-// A mutation changes the scalar at a position. If token is set, it must show in
-// each field that has that source; if not, the field must merely change.
+// A mutation puts text into the scalar at a position. The text must then show in
+// each field that has that source.
 type mutation struct {
-	file        string
-	start, end  int
-	text, token string
+	file       string
+	start, end int
+	text       string
 }
 
 type mutationJudge struct {
@@ -160,16 +160,16 @@ func (j *mutationJudge) mutations(at plumbline.Position, serial int) []mutation 
 		if changed == "" {
 			changed = strconv.Itoa(70000 + serial)
 		}
-		return []mutation{{at.File, start, start + len(typed), changed, ""}}
+		return []mutation{{at.File, start, start + len(typed), changed}}
 	}
 	extent := mutationExtent.FindString(window())
 	if extent == "" && lead == "" && strings.HasSuffix(text[:start], ":") {
-		return []mutation{{at.File, start, start, " " + token, token}}
+		return []mutation{{at.File, start, start, " " + token}}
 	}
-	all := []mutation{{at.File, start, start, token, token}, {at.File, start + len(extent), start + len(extent), token, token}}
+	all := []mutation{{at.File, start, start, token}, {at.File, start + len(extent), start + len(extent), token}}
 	for i, r := range extent {
 		if strings.ContainsRune("=:/@.", r) {
-			all = append(all, mutation{at.File, start + i + 1, start + i + 1, token, token})
+			all = append(all, mutation{at.File, start + i + 1, start + i + 1, token})
 		}
 	}
 	return all
@@ -196,13 +196,10 @@ func (j *mutationJudge) build(changes []mutation) []map[string]any {
 
 func (c mutationClaim) follows(objects []map[string]any, change mutation) bool {
 	got := mutationLookup(objects[c.object], c.field.Path)
-	if change.token == "" {
-		// A generator leaves out an option that is false.
-		return got != c.field.Value && (strings.Contains(fmt.Sprint(got), change.text) || got == nil && change.text == "false")
-	}
-	text := fmt.Sprint(got)
+	text, wanted := fmt.Sprint(got), strings.TrimSpace(change.text)
 	decoded, _ := base64.StdEncoding.DecodeString(text)
-	return strings.Contains(text, change.token) || strings.Contains(string(decoded), change.token)
+	// A generator leaves out an option that is false.
+	return got != c.field.Value && (strings.Contains(text, wanted) || strings.Contains(string(decoded), wanted) || got == nil && wanted == "false")
 }
 
 // together changes many sources in one build, and returns those that it has not confirmed.

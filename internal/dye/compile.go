@@ -34,6 +34,9 @@ type compiler struct {
 	structured map[string]bool
 	// mayRename is set once a name reference could have anything to follow.
 	mayRename bool
+	// repeatsGenerator is set if two generators make objects of one kind and name.
+	repeatsGenerator bool
+	generatorNames   map[identity]bool
 }
 
 // A site is where an entry is written.
@@ -49,7 +52,7 @@ type site struct {
 // objects: those born since it started.
 type scope struct {
 	start  int
-	fields customFields
+	fields setterFields
 }
 
 // compile returns the directory of the marked root.
@@ -57,13 +60,14 @@ func compile(plan *kustomize.Plan) (*compiler, string) {
 	c := &compiler{
 		survey: surveyOf(plan), plan: plan, disk: kustomize.NewDisk(), sheets: map[string]*sheet{}, events: []*event{nil},
 		vars: map[string]variable{}, replicas: map[string]*event{}, kinds: map[string]bool{}, structured: map[string]bool{},
+		generatorNames: map[identity]bool{},
 	}
 	dir := c.layer(plan.Root, &scope{})
 	if len(plan.Root.Spec.Vars) == 0 {
 		return c, dir
 	}
 	// The root's vars must find their objects before the names are tagged.
-	outer, at := types.Kustomization{Resources: []string{"../" + dir}}, site{dir: "outer"}
+	outer, at := kustomize.Spec{Kustomization: types.Kustomization{Resources: []string{"../" + dir}}}, site{dir: "outer"}
 	if plan.Root.Spec.Kind == types.ComponentKind {
 		outer.Resources, outer.Components = nil, outer.Resources
 	}
@@ -119,7 +123,7 @@ func (c *compiler) layer(layer *kustomize.Layer, in *scope) string {
 	at := site{layer: layer, sheet: c.sheetOf(layer.File), dir: "v" + strconv.Itoa(c.visits), scope: in}
 	spec := layer.Spec
 	// With metadata, it is not refused as empty when its only entries are dropped.
-	marked := types.Kustomization{TypeMeta: spec.TypeMeta, MetaData: &types.ObjectMeta{Name: at.dir}, Vars: spec.Vars}
+	marked := kustomize.Spec{Kustomization: types.Kustomization{TypeMeta: spec.TypeMeta, MetaData: &types.ObjectMeta{Name: at.dir}}, Vars: spec.Vars}
 	for _, resource := range layer.Resources {
 		marked.Resources = append(marked.Resources, c.resource(at, resource))
 	}
@@ -128,6 +132,7 @@ func (c *compiler) layer(layer *kustomize.Layer, in *scope) string {
 	marked.Generators = c.plugins(at, layer.Generators)
 	for _, component := range layer.Components {
 		marked.Components = append(marked.Components, "../"+c.layer(component, in))
+		in.fields = setterFields{}.with(in.fields)
 	}
 	c.transformers(at, &marked)
 	marked.Transformers = append(c.plugins(at, layer.Transformers), c.plugins(at, layer.Validators)...)
@@ -147,7 +152,7 @@ func (c *compiler) resource(at site, resource kustomize.Resource) string {
 	if resource.Base != nil {
 		inner := &scope{start: len(c.events)}
 		dir := c.layer(resource.Base, inner)
-		at.scope.fields.add(inner.fields)
+		at.scope.fields = at.scope.fields.with(inner.fields)
 		return "../" + dir
 	}
 	out := emitter{compiler: c, site: at.on(c.sheetOf(resource.File)), mechanism: Resource}
@@ -190,7 +195,7 @@ func withAnnotation(object *yaml.Node, key string) *yaml.Node {
 	return with(object, "metadata", with(metadata, "annotations", annotations))
 }
 
-func (c *compiler) transformers(at site, marked *types.Kustomization) {
+func (c *compiler) transformers(at site, marked *kustomize.Spec) {
 	layer, spec := at.layer, &at.layer.Spec
 	setting := func(key string) *yaml.Node { return kustomize.Setting(layer.Node, key) }
 	for i, item := range spec.PatchesStrategicMerge {
@@ -201,17 +206,17 @@ func (c *compiler) transformers(at site, marked *types.Kustomization) {
 		marked.Patches = append(marked.Patches, c.patch(at, patch, kustomize.Setting(layer.Entry(i, "patches"), "patch"), true))
 	}
 	marked.Namespace, marked.NamePrefix, marked.NameSuffix = spec.Namespace, spec.NamePrefix, spec.NameSuffix
-	c.namespace(at, spec.Namespace, setting("namespace"), setter{specs: at.scope.fields.namespaceSpecs()})
-	c.affix(at, prepend, spec.NamePrefix, setting("namePrefix"), withName(at.scope.fields.NamePrefix))
-	c.affix(at, appendTo, spec.NameSuffix, setting("nameSuffix"), withName(at.scope.fields.NameSuffix))
+	c.namespace(at, spec.Namespace, setting("namespace"), setter{specs: at.scope.fields.Namespace})
+	c.affix(at, prepend, spec.NamePrefix, setting("namePrefix"), at.scope.fields.NamePrefix)
+	c.affix(at, appendTo, spec.NameSuffix, setting("nameSuffix"), at.scope.fields.NameSuffix)
 	for i, label := range spec.Labels {
 		label.Pairs = c.pairs(at, Label, label.Pairs, kustomize.Setting(layer.Entry(i, "labels"), "pairs"))
 		marked.Labels = append(marked.Labels, label)
 	}
 	marked.CommonLabels = c.pairs(at, Label, spec.CommonLabels, setting("commonLabels"))
 	marked.CommonAnnotations = c.pairs(at, Annotation, spec.CommonAnnotations, setting("commonAnnotations"))
-	for i, patch := range spec.PatchesJson6902 {
-		marked.PatchesJson6902 = append(marked.PatchesJson6902, c.patch(at, patch, kustomize.Setting(layer.Entry(i, "patchesJson6902"), "patch"), false))
+	for i, patch := range spec.PatchesJSON6902 {
+		marked.PatchesJSON6902 = append(marked.PatchesJSON6902, c.patch(at, patch, kustomize.Setting(layer.Entry(i, "patchesJson6902"), "patch"), false))
 	}
 	for i, replica := range spec.Replicas {
 		marked.Replicas = append(marked.Replicas, c.replica(at, replica, layer.Entry(i, "replicas")))

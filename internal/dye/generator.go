@@ -23,7 +23,7 @@ type generator struct {
 	sharedNode      *yaml.Node
 }
 
-func (c *compiler) generators(at site, marked *types.Kustomization) {
+func (c *compiler) generators(at site, marked *kustomize.Spec) {
 	layer := at.layer
 	from := func(kind, list string, i int, args types.SecretArgs) types.SecretArgs {
 		entry := layer.Entry(i, list)
@@ -45,6 +45,10 @@ func (c *compiler) generators(at site, marked *types.Kustomization) {
 // its data, labels and annotations, so the rest is kept in its birth.
 func (c *compiler) generator(at site, g generator) types.SecretArgs {
 	c.kinds[g.kind], c.mayRename = true, true
+	if key := (identity{kind: g.kind, name: g.Name}); !revises(g.GeneratorArgs) {
+		c.repeatsGenerator = c.repeatsGenerator || c.generatorNames[key]
+		c.generatorNames[key] = true
+	}
 	born := c.generated(at, g)
 	marked := g.SecretArgs
 	marked.KvPairSources = c.data(at, g, born)

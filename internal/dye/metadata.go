@@ -12,7 +12,7 @@ func creditBuildMetadata(root *kustomize.Layer, objects []Object) {
 	added := buildMetadata(root)
 	for i := 0; i < len(objects) && len(added) > 0; i++ {
 		for j := range objects[i].Fields {
-			if field := &objects[i].Fields[j]; added[field.Pointer].File != "" {
+			if field := &objects[i].Fields[j]; added[field.Pointer].File != "" && field.Reason != TraceFailed {
 				field.Sources, field.Reason = []Source{added[field.Pointer]}, ""
 			}
 		}

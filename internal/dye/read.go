@@ -110,7 +110,7 @@ func (l *listing) add(plain any, pointer string, v value, secret bool) {
 		field.Secret = field.Secret || piece.secret
 		if v.fault == "" {
 			// A source that has been cut in two, or used twice, is listed at its last use.
-			field.Sources = slices.DeleteFunc(field.Sources, func(other Source) bool { return other.File == piece.source.File && other.Point == piece.source.Point })
+			field.Sources = slices.DeleteFunc(field.Sources, func(other Source) bool { return other.isAt(piece.source.Place) })
 			field.Sources = append(field.Sources, *piece.source)
 		}
 	}

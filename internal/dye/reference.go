@@ -26,17 +26,13 @@ type variable struct {
 func (r *reader) named(at cursor) (value, bool) {
 	v, seen := at.value, at.node.Value
 	if v.fault != "" || v.pieces != nil && fits(v, at.node) {
-		if at.node == at.owner.name && at.owner.hash != "" {
-			v = join(v, glue(at.owner.hash))
-			v.hashed = true
-		}
-		return v, true
+		return at.withHash(), true
 	}
 	if at.node == at.owner.name || len(r.vars) > 0 && strings.Contains(v.text(), "$") {
 		return v, false
 	}
 	if candidates := r.byName[seen]; candidates != nil && v.pieces != nil {
-		if v.text() == r.withoutTags(seen) {
+		if v.text() == r.withoutTags(seen) && candidates[0].hash == "" {
 			return v, true // it was found, and had kept its name
 		}
 		return r.referenced(at, candidates, "name"), true
@@ -47,30 +43,46 @@ func (r *reader) named(at cursor) (value, bool) {
 	return v, false
 }
 
-// referenced returns the name or namespace of the one object that a field refers to.
+// referenced returns the name or namespace of the object that a field refers to.
+// Objects of one kind and name are told apart by their namespace.
 func (r *reader) referenced(at cursor, candidates []*object, key string) value {
-	namespace := kustomize.Value(at.owner.root, "metadata", "namespace")
-	if beside := at.holder.fields.get("namespace"); beside != nil && at.key != "" {
+	namespaceOf := func(of *object) string { return kustomize.Value(of.root, "metadata", "namespace") }
+	namespace := namespaceOf(at.owner)
+	reachesOut := namespace == "" || strings.HasSuffix(kustomize.Value(at.owner.root, "kind"), "RoleBinding")
+	if beside := at.holder.fields.get("namespace"); beside != nil && reachesOut && (at.key == "name" || at.key == "namespace") {
 		namespace = beside.Value
 	}
-	if len(candidates) > 1 {
-		candidates = slices.DeleteFunc(slices.Clone(candidates), func(other *object) bool {
-			return kustomize.Value(other.root, "metadata", "namespace") != namespace
-		})
+	if near := slices.DeleteFunc(slices.Clone(candidates), func(other *object) bool { return namespaceOf(other) != namespace }); len(near) > 0 {
+		candidates = near
 	}
-	if len(candidates) != 1 {
-		return value{fault: Ambiguous}
+	v := r.metadata(candidates[0], key)
+	for _, other := range candidates[1:] {
+		if !slices.EqualFunc(v.applied(), r.metadata(other, key).applied(), func(a, b piece) bool { return a.source.isAt(b.source.Place) }) {
+			return value{fault: Ambiguous}
+		}
 	}
-	target := r.follow(r.top(candidates[0]), []string{"metadata", key}, false)
-	if target.node == nil || target.node.Kind != yaml.ScalarNode || target.node == at.node || !fits(target.value, target.node) {
-		return value{fault: Untraced}
-	}
-	v, _ := r.named(target)
 	by := carriage{carrier: NameReference, time: endOfBuild - 1}
 	if written := at.value.applied(); len(written) > 0 {
 		by.via = written[len(written)-1].source.Place
 	}
 	return v.carriedBy(by)
+}
+
+func (r *reader) metadata(of *object, key string) value {
+	at := r.follow(r.top(of), []string{"metadata", key}, false)
+	if at.node == nil || at.node.Kind != yaml.ScalarNode || !fits(at.value, at.node) {
+		return value{fault: Untraced}
+	}
+	return at.withHash()
+}
+
+func (c cursor) withHash() value {
+	if c.node != c.owner.name || c.owner.hash == "" {
+		return c.value
+	}
+	v := join(c.value, glue(c.owner.hash))
+	v.hashed = true
+	return v
 }
 
 // expanded returns a value with its vars filled in, unmarked.

@@ -49,21 +49,21 @@ func (c *compiler) replacements(at site, items []types.ReplacementField, list *y
 
 // replacement puts before a real replacement the steps that take a snapshot of
 // its source and add a twin at each of its targets.
-func (c *compiler) replacement(at site, real types.Replacement, node *yaml.Node) []types.Replacement {
+func (c *compiler) replacement(at site, original types.Replacement, node *yaml.Node) []types.Replacement {
 	var steps []types.Replacement
 	start := c.newEvent(at, doubt, Replacement)
 	var source *carried
-	if real.Source != nil {
-		source, steps = c.snapshots(start.id, real)
+	if original.Source != nil {
+		source, steps = c.snapshots(start.id, original)
 	}
 	// A twin key says which event it is, so one step can add them all.
 	twins := types.Replacement{SourceValue: new(string)}
-	for _, target := range real.Targets {
+	for _, target := range original.Targets {
 		twinTarget := &types.TargetSelector{Select: target.Select, Reject: target.Reject, Options: &types.FieldOptions{Create: true}}
 		for _, fieldPath := range kustomize.TargetPaths(target) {
 			done := c.targetEvent(at, target, fieldPath)
-			if done.node, done.carried = node, source; real.SourceValue != nil {
-				done.text = done.setting(kustomize.Setting(node, "sourceValue"), *real.SourceValue)
+			if done.node, done.carried = node, source; original.SourceValue != nil {
+				done.text = done.setting(kustomize.Setting(node, "sourceValue"), *original.SourceValue)
 			}
 			if holder, _ := splitAtHolder(kustomize.FieldSteps(fieldPath)); c.logged[done.path[0]] {
 				steps = append(steps, c.logStep(done, target, holder))
@@ -78,7 +78,7 @@ func (c *compiler) replacement(at site, real types.Replacement, node *yaml.Node)
 	if len(twins.Targets) > 0 {
 		steps = append(steps, twins)
 	}
-	return append(steps, real)
+	return append(steps, original)
 }
 
 func (c *compiler) targetEvent(at site, target *types.TargetSelector, fieldPath string) *event {
@@ -117,13 +117,13 @@ func createsNoItems(steps []string) bool {
 
 // snapshots returns the steps that copy the map around a replacement's source,
 // twins and all, and the metadata that tells which object it is in.
-func (c *compiler) snapshots(id int, real types.Replacement) (*carried, []types.Replacement) {
+func (c *compiler) snapshots(id int, original types.Replacement) (*carried, []types.Replacement) {
 	source := &carried{id: id}
-	if real.Source.Options != nil {
-		source.options = *real.Source.Options
+	if original.Source.Options != nil {
+		source.options = *original.Source.Options
 	}
 	var path []string
-	for _, step := range kustomize.FieldSteps(kustomize.SourcePath(real.Source)) {
+	for _, step := range kustomize.FieldSteps(kustomize.SourcePath(original.Source)) {
 		if step = strings.TrimSpace(step); step != "" {
 			path = append(path, step)
 		}
@@ -131,13 +131,13 @@ func (c *compiler) snapshots(id int, real types.Replacement) (*carried, []types.
 	source.holder, source.rest = splitAtHolder(path)
 
 	own := &types.Selector{}
-	own.Kind, own.Name = regexp.QuoteMeta(real.Source.Kind), regexp.QuoteMeta(real.Source.Name)
+	own.Kind, own.Name = regexp.QuoteMeta(original.Source.Kind), regexp.QuoteMeta(original.Source.Name)
 	keepers := []*types.TargetSelector{{Select: own}}
 	if c.deletes || c.revises {
-		keepers = append(keepers, real.Targets...) // in case the source does not last
+		keepers = append(keepers, original.Targets...) // in case the source does not last
 	}
 	take := func(fieldPath, key string) types.Replacement {
-		step := types.Replacement{Source: &types.SourceSelector{ResId: real.Source.ResId, FieldPath: fieldPath}}
+		step := types.Replacement{Source: &types.SourceSelector{ResId: original.Source.ResId, FieldPath: fieldPath}}
 		for _, keeper := range keepers {
 			step.Targets = append(step.Targets, &types.TargetSelector{
 				Select: keeper.Select, Reject: keeper.Reject, FieldPaths: []string{key}, Options: &types.FieldOptions{Create: true},

@@ -2,12 +2,9 @@ package dye
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
-	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // A replay applies a history to a value. Two things about a history are known
@@ -75,97 +72,6 @@ func (r *reader) complete(at cursor, history []op) []op {
 	}
 	sortOps(history)
 	return history
-}
-
-// withoutOverwritten drops each replacement into embedded JSON or YAML whose
-// field a later one wrote again.
-func withoutOverwritten(history []op) []op {
-	embeds := func(done op) bool { return done.action == replace && len(done.path) > 0 }
-	if !slices.ContainsFunc(history, embeds) {
-		return history
-	}
-	return slices.DeleteFunc(slices.Clone(history), func(done op) bool {
-		return embeds(done) && slices.ContainsFunc(history, func(other op) bool {
-			return embeds(other) && other.id > done.id && other.wholePath == done.wholePath
-		})
-	})
-}
-
-// marksIn returns the events whose marks are in a value, except those that came
-// in with a part that was put into it.
-func (r *reader) marksIn(at cursor, history []op) []op {
-	found := r.marked(at.node.Value)
-	if len(found) == 0 {
-		return nil
-	}
-	partial := slices.Clone(found)
-	for _, done := range history {
-		if done.options.Delimiter != "" || len(done.path) > 0 {
-			partial = append(partial, done.event)
-		}
-	}
-	for _, done := range partial {
-		if done.carried == nil {
-			continue
-		}
-		for _, foreign := range r.marked(r.carriedValue(at.owner, done).text()) {
-			if i := slices.Index(found, foreign); i >= 0 {
-				found = slices.Delete(found, i, i+1)
-			}
-		}
-	}
-	var ops []op
-	for i, done := range found {
-		if done.id < at.before && (slices.Index(found, done) == i || done.image != nil && done.image.isRepeat(found[:i], done)) {
-			ops = append(ops, op{done, done.path})
-		}
-	}
-	return ops
-}
-
-// isRepeat reports whether a further mark means that the entry ran again, which
-// shows only in a tagSuffix.
-func (entry *imageEntry) isRepeat(earlier []*event, done *event) bool {
-	count := 0
-	for _, other := range earlier {
-		if other == done {
-			count++
-		}
-	}
-	return entry.tagSuffix.pieces != nil && (entry.name.pieces == nil || count > 1)
-}
-
-func (r *reader) marked(text string) []*event {
-	var events []*event
-	for _, found := range r.marks(text) {
-		if found.id == 0 && found.letter == 0 {
-			events = append(events, r.embeddedLog(text[found.end:])...)
-		} else if done := r.event(strconv.Itoa(found.id)); done != nil && (found.letter == 'i' && done.image != nil || found.letter == 0 && done.action == replace) {
-			events = append(events, done)
-		}
-	}
-	if len(r.replicas) > 0 && strings.Contains(text, "-9") {
-		for _, number := range nonce.FindAllString(text, -1) {
-			if done := r.replicas[number]; done != nil {
-				events = append(events, done)
-			}
-		}
-	}
-	return events
-}
-
-// embeddedLog reads a log from just after its key, in JSON or YAML text.
-func (r *reader) embeddedLog(text string) []*event {
-	var events []*event
-	for {
-		rest, ok := strings.CutPrefix(strings.TrimLeft(text, `"': `), "e")
-		text = strings.TrimLeft(rest, "0123456789")
-		done := r.event(rest[:len(rest)-len(text)])
-		if !ok || done == nil || done.action != replace {
-			return events
-		}
-		events = append(events, done)
-	}
 }
 
 // mayHideSetter reports whether a namespace could have written this same text
@@ -302,85 +208,13 @@ func spliced(v, part value, done *event) value {
 	case !inside:
 		return join(v, glue(delimiter), part)
 	}
+	// The delimiters on either side belong to no source: they survive any edit.
 	parts := []value{{fault: v.fault}, part}
 	if start > 0 {
-		parts[0] = v.cut(0, start)
+		parts[0] = join(v.cut(0, start-len(delimiter)), glue(delimiter))
 	}
 	if end < len(text) {
-		parts = append(parts, v.cut(end, len(text)))
+		parts = append(parts, glue(delimiter), v.cut(end+len(delimiter), len(text)))
 	}
 	return join(parts...)
-}
-
-// applyWithin applies an event to items of a list, or to JSON or YAML in a string.
-func (p replay) applyWithin(v value, done *event, path []string) value {
-	if v.shape == scalarShape && v.pieces != nil && done.action == replace {
-		part := p.newValue(done)
-		if part.shape != scalarShape || !strings.Contains(p.at.node.Value, part.text()) && done.options.Delimiter == "" && !strings.ContainsAny(part.text(), "\"'\\\n<>&") {
-			part.fault = Untraced
-		}
-		v = join(v, part)
-		v.reworked = true
-		return v
-	}
-	if v.shape == mapShape {
-		return v
-	}
-	v.shape, v.items = listShape, slices.Clone(v.items)
-	if done.mechanism == JSONPatch {
-		return p.patchItem(v, done, path)
-	}
-	indexes := matchingItems(v.items, path[0])
-	if len(indexes) == 0 && done.options.Create && path[0] != "*" {
-		v.items = append(v.items, glue(strings.TrimSuffix(strings.TrimPrefix(path[0], "[="), "]")))
-		if indexes = []int{len(v.items) - 1}; !matchesMany(path[0]) {
-			v.items[len(v.items)-1] = value{}
-		}
-	}
-	for _, i := range indexes {
-		style := v.items[i].style
-		v.items[i] = p.apply(v.items[i], done, path[1:])
-		v.items[i].style = style
-	}
-	return v
-}
-
-func (p replay) patchItem(list value, done *event, path []string) value {
-	adds := done.action == insert && len(path) == 1
-	length := len(list.items)
-	if adds {
-		length++
-	}
-	index, err := strconv.Atoi(path[0])
-	if err != nil {
-		index = -1 // the dash
-	}
-	if index < 0 {
-		index += length
-	}
-	switch {
-	case index < 0 || index >= length:
-		list.fault = Untraced
-	case adds:
-		list.items = slices.Insert(list.items, index, p.newValue(done))
-	case done.action == remove && len(path) == 1:
-		list.items = slices.Delete(list.items, index, index+1)
-	default:
-		list.items[index] = p.apply(list.items[index], done, path[1:])
-	}
-	return list
-}
-
-// matchingItems asks kustomize's matcher which items a step of a field path selects.
-func matchingItems(items []value, step string) []int {
-	list := &yaml.Node{Kind: yaml.SequenceNode}
-	for _, item := range items {
-		list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: item.text(), Style: item.style})
-	}
-	found, _ := kyaml.NewRNode(list).Pipe(&kyaml.PathMatcher{Path: []string{step}}) // none, past the end
-	var indexes []int
-	for _, node := range found.Content() {
-		indexes = append(indexes, slices.Index(list.Content, node))
-	}
-	return indexes
 }

@@ -50,6 +50,8 @@ type Place struct {
 	Nesting []Point
 }
 
+func (p Place) isAt(other Place) bool { return p.File == other.File && p.Point == other.Point }
+
 // A Source is text that ended up in a rendered value.
 type Source struct {
 	Place

@@ -26,7 +26,7 @@ func onlyGathers(layer *kustomize.Layer, seen map[*kustomize.Layer]bool) bool {
 		TypeMeta: spec.TypeMeta, MetaData: spec.MetaData, Resources: spec.Resources,
 		Configurations: spec.Configurations, SortOptions: spec.SortOptions, BuildMetadata: spec.BuildMetadata,
 	}
-	return reflect.DeepEqual(spec, idle) && !slices.ContainsFunc(layer.Resources, func(resource kustomize.Resource) bool { return !onlyGathers(resource.Base, seen) })
+	return reflect.DeepEqual(spec, kustomize.Spec{Kustomization: idle}) && !slices.ContainsFunc(layer.Resources, func(resource kustomize.Resource) bool { return !onlyGathers(resource.Base, seen) })
 }
 
 func traceGathered(ctx context.Context, plan *kustomize.Plan) ([]Object, error) {

@@ -2,6 +2,7 @@ package dye
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,6 +12,8 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	kyaml "sigs.k8s.io/kustomize/kyaml/yaml"
 	sigsyaml "sigs.k8s.io/yaml"
+
+	"github.com/plumbline/plumbline/internal/kustomize"
 )
 
 // A setter is a namespace, a prefix or a suffix. A mark in its text would change
@@ -29,44 +32,49 @@ func (s *setter) mayWrite(key string) bool {
 	return key == "namespace" || slices.ContainsFunc(s.specs, func(spec types.FieldSpec) bool { return strings.HasSuffix(spec.Path, key) })
 }
 
-// customFields is what the files under configurations add to the setters.
-type customFields struct {
+// setterFields says which fields the setters of a kustomization write.
+type setterFields struct {
 	Namespace  types.FsSlice `json:"namespace"`
 	NamePrefix types.FsSlice `json:"namePrefix"`
 	NameSuffix types.FsSlice `json:"nameSuffix"`
 }
 
-func (f *customFields) add(more customFields) {
-	f.Namespace, f.NamePrefix, f.NameSuffix = merged(f.Namespace, more.Namespace), merged(f.NamePrefix, more.NamePrefix), merged(f.NameSuffix, more.NameSuffix)
+// usualFields repeats the little that kustomize keeps in a table it does not
+// export. The scenarios check it against real builds.
+func usualFields() setterFields {
+	return setterFields{
+		Namespace: types.FsSlice{
+			{Gvk: resid.Gvk{Kind: types.NamespaceKind}, Path: types.MetadataNamePath, CreateIfNotPresent: true},
+			{Gvk: resid.Gvk{Group: "apiregistration.k8s.io", Kind: "APIService"}, Path: "spec/service/namespace", CreateIfNotPresent: true},
+			{Gvk: resid.Gvk{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}, Path: "spec/conversion/webhook/clientConfig/service/namespace"},
+		},
+		NamePrefix: types.FsSlice{{Path: types.MetadataNamePath}},
+		NameSuffix: types.FsSlice{{Path: types.MetadataNamePath}},
+	}
 }
 
-func merged(specs, more types.FsSlice) types.FsSlice {
-	all, _ := slices.Clone(specs).MergeAll(more) // a conflict fails the plain build
-	return all
+// with merges in more fields. The order of merges matters, since kustomize drops
+// a field that comes after the same one for a narrower kind.
+func (f setterFields) with(more setterFields) setterFields {
+	merged := func(specs, more types.FsSlice) types.FsSlice {
+		sort.Sort(more)
+		all, _ := slices.Clone(specs).MergeAll(more) // a conflict fails the plain build
+		sort.Sort(all)
+		return all
+	}
+	return setterFields{merged(f.Namespace, more.Namespace), merged(f.NamePrefix, more.NamePrefix), merged(f.NameSuffix, more.NameSuffix)}
 }
 
-func withName(custom types.FsSlice) types.FsSlice {
-	return merged(types.FsSlice{{Path: types.MetadataNamePath}}, custom)
-}
-
-// namespaceSpecs adds the three fields that kustomize has in a table it does not
-// export. A test checks them against its builds.
-func (f *customFields) namespaceSpecs() types.FsSlice {
-	return append(types.FsSlice{
-		{Gvk: resid.Gvk{Kind: types.NamespaceKind}, Path: types.MetadataNamePath},
-		{Gvk: resid.Gvk{Group: "apiregistration.k8s.io", Kind: "APIService"}, Path: "spec/service/namespace"},
-		{Gvk: resid.Gvk{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}, Path: "spec/conversion/webhook/clientConfig/service/namespace"},
-	}, f.Namespace...)
-}
-
-func (c *compiler) configuration(at site, marked *types.Kustomization) {
+func (c *compiler) configuration(at site, marked *kustomize.Spec) {
+	var custom setterFields
 	for _, reference := range at.layer.Spec.Configurations {
 		data := c.plan.Data(c.plan.Locate(at.layer, reference))
 		marked.Configurations = append(marked.Configurations, c.add(at, data))
-		var custom customFields
-		c.failed = c.failed || sigsyaml.Unmarshal(data, &custom) != nil
-		at.scope.fields.add(custom)
+		var more setterFields
+		c.failed = c.failed || sigsyaml.Unmarshal(data, &more) != nil
+		custom = custom.with(more)
 	}
+	at.scope.fields = at.scope.fields.with(usualFields().with(custom))
 	for _, reference := range at.layer.Spec.Crds {
 		marked.Crds = append(marked.Crds, c.add(at, c.plan.Data(c.plan.Locate(at.layer, reference))))
 	}

@@ -52,7 +52,7 @@ func (l *loader) transformations(layer *Layer) {
 	for i, patch := range spec.Patches {
 		l.patch(layer, patch, layer.at(i, "patches"))
 	}
-	for i, patch := range spec.PatchesJson6902 {
+	for i, patch := range spec.PatchesJSON6902 {
 		l.patch(layer, patch, layer.at(i, "patchesJson6902"))
 	}
 	for i, field := range spec.Replacements {

@@ -85,7 +85,7 @@ func (r *risks) noteOptions(options *types.GeneratorOptions) {
 	}
 }
 
-func (r *risks) noteLabels(spec *types.Kustomization) {
+func (r *risks) noteLabels(spec *Spec) {
 	r.noteKeys(spec.CommonLabels, spec.CommonAnnotations)
 	r.noteOptions(spec.GeneratorOptions)
 	for _, label := range spec.Labels {

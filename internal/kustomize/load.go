@@ -314,10 +314,10 @@ func (l *loader) decode(dir, file string) *Layer {
 	if len(text.Documents) > 0 {
 		layer.Node = text.Documents[0]
 	}
-	if err := layer.Spec.Unmarshal(l.plan.disk.Files[file]); err != nil {
+	var err error
+	if layer.Spec, err = decodeSpec(l.plan.disk.Files[file]); err != nil {
 		l.problems.Merge(decodeProblem(layer, err))
 		return nil
 	}
-	layer.Spec.FixKustomization()
 	return layer
 }

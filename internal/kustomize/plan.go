@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"encoding/json"
 	"maps"
 	"path"
 	"slices"
@@ -28,8 +29,8 @@ type Plan struct {
 // A Layer is one kustomization file. A base that is included twice is one Layer.
 type Layer struct {
 	Dir, File string
-	// Spec is what kustomize decodes, with deprecated fields folded in.
-	Spec types.Kustomization
+	// Spec is what kustomize decodes, with bases and imageTags folded in.
+	Spec Spec
 	// Node is the file's document, for positions.
 	Node *yaml.Node
 	// Resources and Components match the lists in Spec.
@@ -38,6 +39,33 @@ type Layer struct {
 	// Generators, Transformers and Validators hold the configurations that those
 	// lists of Spec lead to, in the order run.
 	Generators, Transformers, Validators []Plugin
+}
+
+// A Spec is a kustomization. It declares again the fields that kustomize has
+// deprecated but still obeys, and that must therefore be handled like any other.
+type Spec struct {
+	types.Kustomization
+	CommonLabels          map[string]string           `json:"commonLabels,omitempty"`
+	PatchesStrategicMerge []types.PatchStrategicMerge `json:"patchesStrategicMerge,omitempty"`
+	PatchesJSON6902       []types.Patch               `json:"patchesJson6902,omitempty"`
+	Vars                  []types.Var                 `json:"vars,omitempty"`
+}
+
+func decodeSpec(data []byte) (Spec, error) {
+	var decoded types.Kustomization
+	if err := decoded.Unmarshal(data); err != nil {
+		return Spec{}, err
+	}
+	decoded.FixKustomization()
+	if len(*decoded.CheckDeprecatedFields()) == 0 {
+		return Spec{Kustomization: decoded}, nil
+	}
+	var spec Spec
+	data, err := json.Marshal(decoded)
+	if err == nil {
+		err = json.Unmarshal(data, &spec)
+	}
+	return spec, err
 }
 
 // BaseName is the name that kustomize sees for the layer's directory.

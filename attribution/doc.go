@@ -1,0 +1,57 @@
+// Package attribution is git blame for kustomize, and the way back from a
+// rendered object to an edit of the right line.
+//
+//   - [Render] builds a kustomization from an [io/fs.FS], safely enough to run in a controller.
+//   - [Blame] gives the file, line and mechanism behind each scalar of the result.
+//   - [Propose] turns wishes for rendered objects into edits of the source files.
+//   - [Verify] checks that an edit, whoever made it, did what was meant and no more.
+//
+// [Roots] finds the kustomizations of a tree that no other includes. To learn
+// where a Deployment's replica count should be changed:
+//
+//	report, err := attribution.Blame(ctx, os.DirFS("deploy"), "production", attribution.Options{})
+//	if err != nil {
+//		return err
+//	}
+//	web, err := report.Find(attribution.ObjectID{Kind: "Deployment", Name: "web"})
+//	...
+//	fields, err := web.Find("/spec/replicas")
+//	...
+//	for _, source := range fields[0].Sources { // an edit belongs at the last
+//		fmt.Println(source.Position, source.Mechanism)
+//	}
+//
+// All answers come from builds by kustomize itself, at the version in your
+// go.mod. Where they do not settle a field's sources, the field has none and a
+// [Reason]. Where they do not confirm an edit, it is refused. The pages
+// docs/attribution.md and docs/writeback.md in the repository give the rules.
+//
+// # What it is not for
+//
+// It writes no file, runs no program and talks to no cluster. It does not see
+// what happens after kustomize, such as Flux's substitutions or a server's
+// defaults. These are refused, with the file and line:
+//
+//   - remote resources, bases and files;
+//   - Helm charts, and exec, container and Go plugins;
+//   - a directory under generators, transformers or validators, whose own build
+//     could produce a remote reference;
+//   - the openapi field, which would change every build in the process;
+//   - input on which kustomize would exit, recurse for ever or fill the memory.
+//
+// # Limits
+//
+// One build may load 64 MiB, three million values, 10,000 objects and 2,000
+// kustomizations, counting each as often as it is included. Aliases may add
+// 200,000 values. A map may have 10,000 keys, and values may nest 200 deep.
+//
+// Kustomize's time grows with the square of the number of objects, and it cannot
+// be interrupted. A cancelled call returns at once, but the build goes on in the
+// background until it next reads a file. Kustomize prints its own warnings, about
+// deprecated fields and unused vars, to standard error and the standard logger.
+// If other code in your process gives it a custom OpenAPI schema, that affects
+// these builds too.
+//
+// Kustomize, its file formats and its libraries are the work of the Kubernetes
+// authors: https://github.com/kubernetes-sigs/kustomize.
+package attribution

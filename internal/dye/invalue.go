@@ -1,0 +1,101 @@
+package dye
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Images, replicas, and replacements into embedded JSON or YAML leave their marks
+// in the value itself.
+
+// withoutOverwritten drops each replacement into embedded JSON or YAML whose
+// field a later one wrote again.
+func withoutOverwritten(history []op) []op {
+	embeds := func(done op) bool { return done.action == replace && len(done.path) > 0 }
+	if !slices.ContainsFunc(history, embeds) {
+		return history
+	}
+	return slices.DeleteFunc(slices.Clone(history), func(done op) bool {
+		return embeds(done) && slices.ContainsFunc(history, func(other op) bool {
+			return embeds(other) && other.id > done.id && other.wholePath == done.wholePath
+		})
+	})
+}
+
+// marksIn returns the events whose marks are in a value, except those that came
+// in with a part that was put into it.
+func (r *reader) marksIn(at cursor, history []op) []op {
+	found := r.marked(at.node.Value)
+	if len(found) == 0 {
+		return nil
+	}
+	partial := slices.Clone(found)
+	for _, done := range history {
+		if done.options.Delimiter != "" || len(done.path) > 0 {
+			partial = append(partial, done.event)
+		}
+	}
+	for _, done := range partial {
+		if done.carried == nil {
+			continue
+		}
+		for _, foreign := range r.marked(r.carriedValue(at.owner, done).text()) {
+			if i := slices.Index(found, foreign); i >= 0 {
+				found = slices.Delete(found, i, i+1)
+			}
+		}
+	}
+	var ops []op
+	for i, done := range found {
+		if done.id < at.before && (slices.Index(found, done) == i || done.image != nil && done.image.isRepeat(found[:i], done)) {
+			ops = append(ops, op{done, done.path})
+		}
+	}
+	return ops
+}
+
+// isRepeat reports whether a further mark means that the entry ran again, which
+// shows only in a tagSuffix.
+func (entry *imageEntry) isRepeat(earlier []*event, done *event) bool {
+	count := 0
+	for _, other := range earlier {
+		if other == done {
+			count++
+		}
+	}
+	return entry.tagSuffix.pieces != nil && (entry.name.pieces == nil || count > 1)
+}
+
+func (r *reader) marked(text string) []*event {
+	var events []*event
+	for _, found := range r.marks(text) {
+		if found.id == 0 && found.letter == 0 {
+			events = append(events, r.embeddedLog(text[found.end:])...)
+		} else if done := r.event(strconv.Itoa(found.id)); done != nil && (found.letter == 'i' && done.image != nil || found.letter == 0 && done.action == replace) {
+			events = append(events, done)
+		}
+	}
+	if len(r.replicas) > 0 && strings.Contains(text, "-9") {
+		for _, number := range nonce.FindAllString(text, -1) {
+			if done := r.replicas[number]; done != nil {
+				events = append(events, done)
+			}
+		}
+	}
+	return events
+}
+
+// embeddedLog reads a log from just after its key, in JSON or YAML text.
+func (r *reader) embeddedLog(text string) []*event {
+	var events []*event
+	for {
+		rest, ok := strings.CutPrefix(strings.TrimLeft(text, `"': `), "e")
+		text = strings.TrimLeft(rest, "0123456789")
+		done := r.event(rest[:len(rest)-len(text)])
+		if !ok || done == nil || done.action != replace {
+			return events
+		}
+		events = append(events, done)
+	}
+}
