@@ -19,9 +19,13 @@ type SecretKey struct {
 // checkTokens returns the credentials that the applier is to mount.
 func (f *findings) checkTokens(root field.Field, needsAdmin bool, listed []SecretKey) (client, admin SecretKey) {
 	token, auth := root.Get("placementApplier", "clientToken"), root.Get("gateway", "auth")
-	client = f.secretKey(token.Get("existingSecretName"), token.Get("secretKey"))
+	key := token.Get("secretKey")
+	if !key.Present() {
+		key.Value = "token"
+	}
+	client = f.secretKey(token.Get("existingSecretName"), key)
 	if client.Name != "" && client.Key == "" {
-		f.refuse(ReasonBadSecret, token.Path.Key("secretKey"), "the client token has no key", "name the key of the Secret that holds it")
+		f.refuse(ReasonBadSecret, key.Path, "the client token has no key", "name the key of the Secret that holds it")
 	}
 	admin = f.secretKey(auth.Get("adminTokenSecretName"), auth.Get("adminTokenSecretKey"))
 

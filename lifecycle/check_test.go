@@ -32,7 +32,7 @@ func forAll(t *testing.T, property func(*rapid.T, lifecycle.Subject, lifecycle.D
 	reached.Require(t, "none", "wait", "mark", "release", "delete", "deadline", "ttl", "max-lifetime", "retention", "marked", "retained", "held")
 }
 
-func roundTrip[T any](t failer, value T) T {
+func roundTrip[T any](t testenv.Failer, value T) T {
 	t.Helper()
 	var back T
 	data, err := json.Marshal(value)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
 
+	"github.com/plumbline/plumbline/internal/testenv"
 	"github.com/plumbline/plumbline/lifecycle"
 )
 
@@ -87,12 +88,7 @@ func drawSubjects(t *rapid.T) []lifecycle.Subject {
 	return subjects
 }
 
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-func check(t failer, s lifecycle.Subject, defaults lifecycle.Defaults, now time.Time) lifecycle.Decision {
+func check(t testenv.Failer, s lifecycle.Subject, defaults lifecycle.Defaults, now time.Time) lifecycle.Decision {
 	t.Helper()
 	decision, err := lifecycle.CheckExpiration(s, defaults, now)
 	if err != nil {

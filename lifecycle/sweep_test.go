@@ -15,7 +15,7 @@ import (
 	"github.com/plumbline/plumbline/lifecycle"
 )
 
-func sweep(t failer, subjects []lifecycle.Subject, defaults lifecycle.Defaults, now time.Time, options lifecycle.SweepOptions) lifecycle.SweepResult {
+func sweep(t testenv.Failer, subjects []lifecycle.Subject, defaults lifecycle.Defaults, now time.Time, options lifecycle.SweepOptions) lifecycle.SweepResult {
 	t.Helper()
 	result, err := lifecycle.Sweep(subjects, defaults, now, options)
 	if err != nil {

@@ -20,17 +20,10 @@ import (
 	"github.com/plumbline/plumbline/nripolicy"
 )
 
-type failer interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-func must[T any](value T, err error) func(failer) T {
-	return func(t failer) T {
+func must[T any](value T, err error) func(testenv.Failer) T {
+	return func(t testenv.Failer) T {
 		t.Helper()
-		if err != nil {
-			t.Fatalf("unexpected error: %v", err)
-		}
+		testenv.Must(t, err)
 		return value
 	}
 }
@@ -42,7 +35,7 @@ func categories() []nripolicy.Category {
 	}
 }
 
-func strict(t failer, allowed ...nripolicy.Category) *nripolicy.Policy {
+func strict(t testenv.Failer, allowed ...nripolicy.Category) *nripolicy.Policy {
 	return must(nripolicy.New("", nripolicy.Entry{Namespaces: []string{"guarded"}, Mode: nripolicy.ModeStrict, AllowList: allowed}))(t)
 }
 
@@ -50,11 +43,11 @@ func request(adjustment *api.ContainerAdjustment) *api.ValidateContainerAdjustme
 	return &api.ValidateContainerAdjustmentRequest{Pod: &api.PodSandbox{Namespace: "guarded"}, Container: &api.Container{Id: "c"}, Adjust: adjustment}
 }
 
-func evaluate(t failer, policy *nripolicy.Policy, r *api.ValidateContainerAdjustmentRequest) nripolicy.Verdict {
+func evaluate(t testenv.Failer, policy *nripolicy.Policy, r *api.ValidateContainerAdjustmentRequest) nripolicy.Verdict {
 	return must(policy.Evaluate(r, nripolicy.EvaluateOptions{}))(t)
 }
 
-func strip(t failer, policy *nripolicy.Policy, adjustment *api.ContainerAdjustment) nripolicy.StripResult {
+func strip(t testenv.Failer, policy *nripolicy.Policy, adjustment *api.ContainerAdjustment) nripolicy.StripResult {
 	return must(policy.Strip("guarded", "tuner", adjustment))(t)
 }
 

@@ -29,7 +29,7 @@ var (
 // A standIn plays the API server, the DaemonSet controller and the Machine Config Operator.
 type standIn struct {
 	nripolicy.Cluster
-	t   failer
+	t   testenv.Failer
 	now time.Time
 	// ready is how many of a DaemonSet's two pods become ready.
 	ready int64
@@ -37,7 +37,7 @@ type standIn struct {
 	phases map[string][]string
 }
 
-func newStandIn(t failer, openShift bool) *standIn {
+func newStandIn(t testenv.Failer, openShift bool) *standIn {
 	return &standIn{
 		Cluster: nripolicy.Cluster{MachineConfigOperator: openShift, SecurityContextConstraints: openShift},
 		t:       t, now: noon, ready: 2, phases: map[string][]string{},

@@ -35,22 +35,6 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // A node is a runtime with a folder for its socket and the policy.
 type node struct {
 	t       *testing.T
@@ -82,8 +66,8 @@ func (b *syncBuffer) count(text string) int {
 
 func newNode(t *testing.T) *node {
 	dir, err := os.MkdirTemp("", "nri") // a socket's path must be short
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, os.RemoveAll(dir)) })
 	return &node{t: t, dir: dir}
 }
 
@@ -103,8 +87,8 @@ func (n *node) start(options ...adaptation.Option) *node {
 	update := func(context.Context, []*api.ContainerUpdate) ([]*api.ContainerUpdate, error) { return nil, nil }
 	runtime, err := adaptation.New("test", "1", synchronize, update, append(options, adaptation.WithSocketPath(n.path("nri.sock")),
 		adaptation.WithPluginPath(n.path("plugins")), adaptation.WithPluginConfigPath(n.path("conf.d")))...)
-	must(n.t, err)
-	must(n.t, runtime.Start())
+	testenv.Must(n.t, err)
+	testenv.Must(n.t, runtime.Start())
 	n.t.Cleanup(runtime.Stop)
 	n.runtime = runtime
 	return n
@@ -114,7 +98,7 @@ func (n *node) start(options ...adaptation.Option) *node {
 func (n *node) awaitPlugin(connect func()) {
 	before := n.synced.Load()
 	connect()
-	eventually(n.t, "a plugin connects", func() bool { return n.synced.Load() > before })
+	testenv.Eventually(n.t, "a plugin connects", func() bool { return n.synced.Load() > before })
 	n.runtime.BlockPluginSync().Unblock()
 }
 
@@ -122,10 +106,10 @@ func (n *node) awaitPlugin(connect func()) {
 func (n *node) writePolicy(text string) {
 	folder := "..version" + strconv.Itoa(int(n.ids.Add(1)))
 	testenv.WriteFile(n.t, n.path(folder), "config.yaml", []byte(text))
-	must(n.t, os.Symlink(folder, n.path("..next")))
-	must(n.t, os.Rename(n.path("..next"), n.path("..data")))
+	testenv.Must(n.t, os.Symlink(folder, n.path("..next")))
+	testenv.Must(n.t, os.Rename(n.path("..next"), n.path("..data")))
 	if _, err := os.Lstat(n.path("config.yaml")); err != nil {
-		must(n.t, os.Symlink("..data/config.yaml", n.path("config.yaml")))
+		testenv.Must(n.t, os.Symlink("..data/config.yaml", n.path("config.yaml")))
 	}
 }
 
@@ -133,7 +117,7 @@ func (n *node) writePolicy(text string) {
 func (n *node) awaitLog(text string, do func()) {
 	before := n.log.count(text)
 	do()
-	eventually(n.t, "the validator logs "+text, func() bool { return n.log.count(text) > before })
+	testenv.Eventually(n.t, "the validator logs "+text, func() bool { return n.log.count(text) > before })
 }
 
 func (n *node) reload(policy string) { n.awaitLog("policy loaded", func() { n.writePolicy(policy) }) }
@@ -171,8 +155,8 @@ func (m mutator) CreateContainer(_ context.Context, _ *api.PodSandbox, c *api.Co
 
 func (n *node) connect(index, name string, plugin any) {
 	s, err := stub.New(plugin, stub.WithPluginIdx(index), stub.WithPluginName(name), stub.WithSocketPath(n.path("nri.sock")))
-	must(n.t, err)
-	n.awaitPlugin(func() { must(n.t, s.Start(context.Background())) })
+	testenv.Must(n.t, err)
+	n.awaitPlugin(func() { testenv.Must(n.t, s.Start(context.Background())) })
 	n.t.Cleanup(s.Stop)
 }
 
@@ -199,7 +183,7 @@ func (n *node) expect(namespace, name, want string) {
 // the death of a runtime would, which stopping the library alone does not.
 func (n *node) relay() (cut func()) {
 	listener, err := net.Listen("unix", n.path("relay.sock"))
-	must(n.t, err)
+	testenv.Must(n.t, err)
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
 		for {
@@ -214,7 +198,7 @@ func (n *node) relay() (cut func()) {
 			}
 		}
 	}()
-	cut = sync.OnceFunc(func() { must(n.t, listener.Close()); cancel() })
+	cut = sync.OnceFunc(func() { testenv.Must(n.t, listener.Close()); cancel() })
 	n.t.Cleanup(cut)
 	return cut
 }

@@ -28,7 +28,7 @@ func replies(t *testing.T, byName map[string]string) mutator {
 	m := mutator{}
 	for name, text := range byName {
 		m[name] = &reply{}
-		must(t, prototext.Unmarshal([]byte(text), m[name]))
+		testenv.Must(t, prototext.Unmarshal([]byte(text), m[name]))
 	}
 	return m
 }
@@ -84,10 +84,10 @@ func TestEachCategoryUnderTheRealRuntime(t *testing.T) {
 	}
 	plugin := replies(t, byName)
 	policy, err := nripolicy.Parse("policy", []byte(text))
-	must(t, err)
+	testenv.Must(t, err)
 	for i := range changes {
 		stripped, err := policy.Strip("granted", "first", plugin[fmt.Sprint(i)].Adjust)
-		must(t, err)
+		testenv.Must(t, err)
 		plugin[fmt.Sprint("stripped-", i)] = &reply{Adjust: stripped.Adjustment}
 	}
 
@@ -137,13 +137,13 @@ func TestAnUpdateIsJudgedWhereItsContainerLives(t *testing.T) {
 	n.validate(denyAll, "nri.sock")
 	created := creation("locked", "main", "new")
 	_, err := n.runtime.CreateContainer(t.Context(), created)
-	must(t, err)
+	testenv.Must(t, err)
 	n.expect("open", "old", `of container "old" by "10-first"`)
 	n.expect("open", "new", `of container "new" by "10-first"`)
 	n.expect("locked", "free", "")
 
-	must(t, n.runtime.RemoveContainer(t.Context(), &api.RemoveContainerRequest{Pod: created.Pod, Container: created.Container}))
-	must(t, n.runtime.RemovePodSandbox(t.Context(), &api.RemovePodSandboxRequest{Pod: n.running[0].Pod}))
+	testenv.Must(t, n.runtime.RemoveContainer(t.Context(), &api.RemoveContainerRequest{Pod: created.Pod, Container: created.Container}))
+	testenv.Must(t, n.runtime.RemovePodSandbox(t.Context(), &api.RemovePodSandboxRequest{Pod: n.running[0].Pod}))
 	n.expect("open", "new", "")
 	n.expect("open", "old", "")
 }
@@ -159,10 +159,10 @@ func (s stripper) ValidateContainerAdjustment(_ context.Context, r *api.Validate
 
 func TestOnlyAMutatingPluginCanStrip(t *testing.T) {
 	policy, err := nripolicy.Parse("policy", []byte(denyAll))
-	must(t, err)
+	testenv.Must(t, err)
 	plugin := setsEnv(t)
 	stripped, err := policy.Strip("locked", "first", plugin["env"].Adjust)
-	must(t, err)
+	testenv.Must(t, err)
 	plugin["stripped"] = &reply{Adjust: stripped.Adjustment}
 	n := newNode(t).start()
 	n.connect("10", "first", plugin)
@@ -189,7 +189,7 @@ func TestWithoutTheValidatorANodeFailsOpenUnlessItIsRequired(t *testing.T) {
 		n.expect("locked", "env", envBy10)
 		n.expect("locked", "untouched", "")
 		stop()
-		eventually(t, "the runtime misses the validator", isAsWithoutValidator)
+		testenv.Eventually(t, "the runtime misses the validator", isAsWithoutValidator)
 	}
 }
 
@@ -212,7 +212,7 @@ func TestSurvivesARuntimeRestart(t *testing.T) {
 	}
 	n.runtime.Stop()
 	cut()
-	eventually(t, "the validator is unready", func() bool { return !n.isReady() })
+	testenv.Eventually(t, "the validator is unready", func() bool { return !n.isReady() })
 
 	n.start().connect("10", "first", setsEnv(t))
 	n.awaitPlugin(func() { n.relay() })
@@ -227,7 +227,7 @@ func TestABadReloadKeepsTheLastGoodPolicy(t *testing.T) {
 		n.awaitLog("is invalid", func() { n.writePolicy(bad) })
 		n.expect("locked", "env", envBy10)
 	}
-	n.awaitLog("cannot read", func() { must(t, os.Remove(n.path("..data"))) })
+	n.awaitLog("cannot read", func() { testenv.Must(t, os.Remove(n.path("..data"))) })
 	n.expect("locked", "env", envBy10)
 	n.reload(allowAll)
 	n.expect("locked", "env", "")
@@ -259,12 +259,12 @@ func TestTenThousandCreationsDuringReloads(t *testing.T) {
 
 func TestTheRuntimeCanLaunchItWithoutFlags(t *testing.T) {
 	self, err := os.Executable()
-	must(t, err)
+	testenv.Must(t, err)
 	n := newNode(t)
 	n.writePolicy(denyAll)
 	// The runtime clears the environment, so a script sets the variable.
 	script := fmt.Sprintf("#!/bin/sh\n%s=%q exec %q\n", policyVariable, n.path("config.yaml"), self)
-	must(t, os.Chmod(testenv.WriteFile(t, n.dir, "plugins/99-allow-mutations", []byte(script)), 0o755))
+	testenv.Must(t, os.Chmod(testenv.WriteFile(t, n.dir, "plugins/99-allow-mutations", []byte(script)), 0o755))
 	n.start().connect("10", "first", setsEnv(t))
 	n.expect("locked", "env", envBy10)
 }

@@ -42,20 +42,20 @@ func (w *world) define(scope, group, kind, plural string) {
 }
 
 func (w *world) patch(object client.Object, merge string) {
-	testcluster.Must(w.t, w.Patch(w.t.Context(), object, client.RawPatch(types.MergePatchType, []byte(merge))))
+	testenv.Must(w.t, w.Patch(w.t.Context(), object, client.RawPatch(types.MergePatchType, []byte(merge))))
 }
 
 // startPods reports every DaemonSet as ready, once the API server would admit its pod.
 func (w *world) startPods() {
 	var sets appsv1.DaemonSetList
-	testcluster.Must(w.t, w.List(w.t.Context(), &sets))
+	testenv.Must(w.t, w.List(w.t.Context(), &sets))
 	for _, set := range sets.Items {
 		if set.Status.ObservedGeneration == set.Generation {
 			continue
 		}
 		pod := &corev1.Pod{Spec: set.Spec.Template.Spec}
 		pod.Namespace, pod.Name = set.Namespace, set.Name
-		testcluster.Must(w.t, w.Create(w.t.Context(), pod, client.DryRunAll))
+		testenv.Must(w.t, w.Create(w.t.Context(), pod, client.DryRunAll))
 		set.Status = appsv1.DaemonSetStatus{ObservedGeneration: set.Generation, DesiredNumberScheduled: 2, UpdatedNumberScheduled: 2, NumberReady: 2}
 		_ = w.Status().Update(w.t.Context(), &set) // after a conflict, the next round tries again
 	}
@@ -63,7 +63,7 @@ func (w *world) startPods() {
 
 func (w *world) awaitPhase(object *unstructured.Unstructured, want nripolicy.Phase) {
 	w.t.Helper()
-	testcluster.Eventually(w.t, object.GetName()+" is "+string(want), func() bool {
+	testenv.Eventually(w.t, object.GetName()+" is "+string(want), func() bool {
 		w.startPods()
 		phase, _, _ := unstructured.NestedString(w.Fetch(w.t, object).Object, "status", "phase")
 		return phase == string(want)
@@ -75,13 +75,13 @@ func (w *world) awaitPhase(object *unstructured.Unstructured, want nripolicy.Pha
 func (w *world) awaitRest() (policy string, made map[string]bool) {
 	w.t.Helper()
 	var cluster nripolicy.Cluster
-	testcluster.Eventually(w.t, "the rollout is at rest", func() bool {
+	testenv.Eventually(w.t, "the rollout is at rest", func() bool {
 		w.startPods()
 		var err error
 		cluster, err = w.observer.observe(w.t.Context())
-		testcluster.Must(w.t, err)
+		testenv.Must(w.t, err)
 		result, err := nripolicy.Rollout(cluster, time.Now(), w.observer.options)
-		testcluster.Must(w.t, err)
+		testenv.Must(w.t, err)
 		return len(result.Apply)+len(result.Delete)+len(result.Plugins)+len(result.Policies) == 0
 	})
 	made = map[string]bool{}
@@ -153,11 +153,11 @@ func (w *world) lifeOfAPlugin(openShift bool) {
 		w.t.Errorf("the policy in force is\n%s", inForce)
 	}
 
-	testcluster.Must(w.t, w.Delete(w.t.Context(), plugin))
+	testenv.Must(w.t, w.Delete(w.t.Context(), plugin))
 	if _, made = w.awaitRest(); len(made) != 1 || !made["ConfigMap/nri-allow-mutations"] {
 		w.t.Errorf("without plugins, %v are left", made)
 	}
-	testcluster.Must(w.t, w.Delete(w.t.Context(), policy))
+	testenv.Must(w.t, w.Delete(w.t.Context(), policy))
 	if _, made = w.awaitRest(); len(made) > 0 {
 		w.t.Errorf("without policies, %v are left", made)
 	}

@@ -53,7 +53,7 @@ func newWorld(t *testing.T, cluster *testcluster.Cluster, namespace string) worl
 	w.create("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", namespace)
 	// A reaper watches every namespace, so leave it nothing of this test's.
 	t.Cleanup(func() {
-		testcluster.Must(t, w.DeleteAllOf(context.Background(), newClaim(), client.InNamespace(namespace)))
+		testenv.Must(t, w.DeleteAllOf(context.Background(), newClaim(), client.InNamespace(namespace)))
 	})
 	return w
 }
@@ -79,7 +79,7 @@ func (w world) claim(name, pool, stated string, finished bool) *unstructured.Uns
 		claim.Object["status"] = map[string]any{"conditions": []any{map[string]any{
 			"type": "Finished", "status": "True", "reason": "PodSucceeded", "message": "", "lastTransitionTime": fromNow(-time.Minute),
 		}}}
-		testcluster.Must(w.t, w.Status().Update(w.t.Context(), claim))
+		testenv.Must(w.t, w.Status().Update(w.t.Context(), claim))
 	}
 	return claim
 }
@@ -95,20 +95,20 @@ func fromNow(d time.Duration) string { return time.Now().Add(d).UTC().Format(tim
 func (w world) subject(claim *unstructured.Unstructured) lifecycle.Subject {
 	w.t.Helper()
 	subject, err := lifecycle.Read(w.Fetch(w.t, claim), lifecycle.ConventionSandboxClaim)
-	testcluster.Must(w.t, err)
+	testenv.Must(w.t, err)
 	return subject
 }
 
 func (w world) awaitGone(object *unstructured.Unstructured) {
 	w.t.Helper()
-	testcluster.Eventually(w.t, object.GetName()+" is gone", func() bool { return w.Fetch(w.t, object) == nil })
+	testenv.Eventually(w.t, object.GetName()+" is gone", func() bool { return w.Fetch(w.t, object) == nil })
 }
 
 func (w world) awaitEvent(object *unstructured.Unstructured, reason string) {
 	w.t.Helper()
-	testcluster.Eventually(w.t, object.GetName()+" has the event "+reason, func() bool {
+	testenv.Eventually(w.t, object.GetName()+" has the event "+reason, func() bool {
 		var list eventsv1.EventList
-		testcluster.Must(w.t, w.List(w.t.Context(), &list, client.InNamespace(w.namespace)))
+		testenv.Must(w.t, w.List(w.t.Context(), &list, client.InNamespace(w.namespace)))
 		return slices.ContainsFunc(list.Items, func(e eventsv1.Event) bool { return e.Regarding.UID == object.GetUID() && e.Reason == reason })
 	})
 }

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/plumbline/plumbline/examples/controllers/internal/testcluster"
 	"github.com/plumbline/plumbline/internal/testenv"
 	"github.com/plumbline/plumbline/lifecycle"
 )
@@ -21,7 +20,7 @@ func (w world) job(name, ttl string, at time.Time, types ...batchv1.JobCondition
 	object := w.create(`{apiVersion: batch/v1, kind: Job, metadata: {name: %s}, spec: {ttlSecondsAfterFinished: %s,
 		template: {spec: {restartPolicy: Never, containers: [{name: main, image: main}]}}}}`, name, ttl)
 	var job batchv1.Job
-	testcluster.Must(w.t, w.Get(w.t.Context(), client.ObjectKeyFromObject(object), &job))
+	testenv.Must(w.t, w.Get(w.t.Context(), client.ObjectKeyFromObject(object), &job))
 	job.Status.StartTime = &metav1.Time{Time: at.Add(-time.Minute)}
 	for _, conditionType := range types {
 		job.Status.Conditions = append(job.Status.Conditions, batchv1.JobCondition{Type: conditionType, Status: corev1.ConditionTrue, LastTransitionTime: metav1.NewTime(at)})
@@ -29,15 +28,15 @@ func (w world) job(name, ttl string, at time.Time, types ...batchv1.JobCondition
 			job.Status.CompletionTime = &metav1.Time{Time: at}
 		}
 	}
-	testcluster.Must(w.t, w.Status().Update(w.t.Context(), &job))
+	testenv.Must(w.t, w.Status().Update(w.t.Context(), &job))
 	return w.Fetch(w.t, object)
 }
 
 func (w world) verdict(job *unstructured.Unstructured) lifecycle.Decision {
 	subject, err := lifecycle.Read(job, lifecycle.ConventionJob)
-	testcluster.Must(w.t, err)
+	testenv.Must(w.t, err)
 	decision, err := lifecycle.CheckExpiration(subject, lifecycle.Defaults{}, time.Now())
-	testcluster.Must(w.t, err)
+	testenv.Must(w.t, err)
 	return decision
 }
 
@@ -56,9 +55,9 @@ func jobsAgree(w world) {
 	judge := exec.Command(testenv.Program(w.t, "kube-controller-manager"), "--kubeconfig="+w.Kubeconfig(w.t, "judge", "system:masters"),
 		"--controllers=ttl-after-finished-controller,garbage-collector-controller", "--leader-elect=false", "--secure-port=0",
 		"--flex-volume-plugin-dir="+w.t.TempDir())
-	testcluster.Must(w.t, judge.Start())
+	testenv.Must(w.t, judge.Start())
 	w.t.Cleanup(func() {
-		testcluster.Must(w.t, judge.Process.Kill())
+		testenv.Must(w.t, judge.Process.Kill())
 		_ = judge.Wait() // it was killed
 	})
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/plumbline/plumbline/examples/cli"
 	"github.com/plumbline/plumbline/examples/controllers/internal/testcluster"
+	"github.com/plumbline/plumbline/internal/testenv"
 )
 
 const doomedKubeconfig = "REAPER_DOOMED_KUBECONFIG"
@@ -86,7 +87,7 @@ func warmPoolTable(w world) {
 	w.awaitEvent(retained, "Release")
 	w.awaitEvent(wrapping, "InvalidLifecycle")
 	// No garbage collector runs here, so a foreground deletion stays visible.
-	testcluster.Eventually(w.t, "the foreground deletion begins", func() bool { return len(w.Fetch(w.t, foreground).GetFinalizers()) > 0 })
+	testenv.Eventually(w.t, "the foreground deletion begins", func() bool { return len(w.Fetch(w.t, foreground).GetFinalizers()) > 0 })
 	stop()
 	if s := w.subject(retained); !s.Marked || s.FinishedAt.IsZero() || s.Terminating {
 		w.t.Errorf("the retained claim is %+v", s)
@@ -122,7 +123,7 @@ func recreated(w world) {
 		}
 	}, "-warm-pool-default")
 	<-deleting
-	testcluster.Must(w.t, w.Delete(w.t.Context(), old))
+	testenv.Must(w.t, w.Delete(w.t.Context(), old))
 	// Its event proves that the reaper has got past the delete, since one name is never reconciled twice at once.
 	fresh := w.claim("reused", "pool", "ttlSecondsAfterFinished: 9300000000", false)
 	close(replaced)
@@ -174,10 +175,10 @@ func drain(w world) {
 		}
 	}
 	stop := w.reap(nil, "-warm-pool-default")
-	testcluster.Eventually(w.t, "only the live claims are left", func() bool {
+	testenv.Eventually(w.t, "only the live claims are left", func() bool {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(claimKind.GroupVersion().WithKind("SandboxClaimList"))
-		testcluster.Must(w.t, w.List(w.t.Context(), list, client.InNamespace(w.namespace), client.Limit(1)))
+		testenv.Must(w.t, w.List(w.t.Context(), list, client.InNamespace(w.namespace), client.Limit(1)))
 		return len(list.Items) == 0 || !strings.HasPrefix(list.Items[0].GetName(), "expired-")
 	})
 	stop()

@@ -38,10 +38,10 @@ func Start(t *testing.T) *Cluster {
 	server.Path = testenv.Program(t, "kube-apiserver")
 	server.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
 	config, err := environment.Start()
-	Must(t, err)
-	t.Cleanup(func() { Must(t, environment.Stop()) })
+	testenv.Must(t, err)
+	t.Cleanup(func() { testenv.Must(t, environment.Stop()) })
 	admin, err := client.New(config, client.Options{FieldValidation: "Strict"})
-	Must(t, err)
+	testenv.Must(t, err)
 	return &Cluster{Client: admin, environment: environment}
 }
 
@@ -49,9 +49,9 @@ func Start(t *testing.T) *Cluster {
 func (c *Cluster) Kubeconfig(t *testing.T, user string, groups ...string) string {
 	t.Helper()
 	added, err := c.environment.AddUser(envtest.User{Name: user, Groups: groups}, nil)
-	Must(t, err)
+	testenv.Must(t, err)
 	data, err := added.KubeConfig()
-	Must(t, err)
+	testenv.Must(t, err)
 	return testenv.WriteFile(t, t.TempDir(), "kubeconfig", data)
 }
 
@@ -66,12 +66,12 @@ func (c *Cluster) ConfigFor(namespace, serviceAccount string) *rest.Config {
 func (c *Cluster) Install(t *testing.T, objects ...*unstructured.Unstructured) {
 	t.Helper()
 	for _, object := range objects {
-		Eventually(t, "the kind "+object.GetKind()+" is served", func() bool {
+		testenv.Eventually(t, "the kind "+object.GetKind()+" is served", func() bool {
 			err := c.Create(t.Context(), object)
 			if meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
 				return false
 			}
-			Must(t, err)
+			testenv.Must(t, err)
 			return true
 		})
 	}
@@ -86,7 +86,7 @@ func (c *Cluster) Fetch(t *testing.T, object *unstructured.Unstructured) *unstru
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
-	Must(t, err)
+	testenv.Must(t, err)
 	return stored
 }
 
@@ -100,7 +100,7 @@ func Objects(t *testing.T, data []byte) []*unstructured.Unstructured {
 		if errors.Is(err, io.EOF) {
 			return objects
 		}
-		if Must(t, err); object != nil {
+		if testenv.Must(t, err); object != nil {
 			objects = append(objects, object)
 		}
 	}
@@ -120,22 +120,4 @@ func Background(t *testing.T, run func(context.Context) int) (stop func()) {
 	stop = func() { cancel(); <-done }
 	t.Cleanup(stop)
 	return stop
-}
-
-// Eventually waits for a condition. Its patience guards against a hang only.
-func Eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) || t.Failed() {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// Must ends the test on an error.
-func Must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

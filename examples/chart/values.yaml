@@ -1,0 +1,43 @@
+# Install this chart with the values files of the sie-cluster release. A value
+# that is commented out shows its default.
+
+placementApplier:
+  # Nothing is rendered unless this is true.
+  enabled: false
+  # Until this is true too, the applier only prints what it would do.
+  apply: false
+  # The placement-plan, as the overlay command writes it with -applier.
+  # plan:
+
+  # Built from examples/tune/Dockerfile. No image is published.
+  image:
+    pullPolicy: IfNotPresent
+    # repository: plumbline-tune
+    # tag: "0.1.0"
+    # pullSecretName: ""
+
+  # Set these two to your own services.
+  # gatewayUrl: http://sie-cluster-gateway:8080
+  # prometheusUrl: http://prometheus-operated:9090
+  # interval: 60s
+  # Label matchers that pick this release's series, like namespace="sie".
+  # seriesSelector: ""
+
+  # The token with which it reads pools. It must not be the admin token, which
+  # comes from gateway.auth, nor one of otherCredentials, given as name and key.
+  clientToken:
+    existingSecretName: ""
+    # secretKey: token
+  otherCredentials: []
+
+# The stock groups of sie-cluster, whose bundles start when a group is enabled.
+# They are here so that this chart sees the same lanes; it renders no worker.
+workers:
+  pools:
+    a100-40gb: {enabled: false, bundles: {default: {enabled: true}}}
+    a100-80gb: {enabled: false, bundles: {default: {enabled: true}}}
+    cpu: {enabled: false, bundles: {default: {enabled: true}}}
+    gemma: {enabled: false, bundles: {gemma: {enabled: true}}}
+    l4: {enabled: false, bundles: {default: {enabled: true}}}
+    remote: {enabled: false, bundles: {remote: {enabled: true}}}
+    sglang-cu130: {enabled: false, bundles: {sglang-cu130: {enabled: true}}}

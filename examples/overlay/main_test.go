@@ -1,0 +1,67 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/plumbline/plumbline/examples/cli"
+	"github.com/plumbline/plumbline/internal/testenv"
+	"github.com/plumbline/plumbline/planner"
+)
+
+func overlay(input []byte, args ...string) (stdout, stderr string, status int) {
+	var out, errs strings.Builder
+	status = run(args, cli.Streams{In: bytes.NewReader(input), Out: &out, Err: &errs})
+	return out.String(), errs.String(), status
+}
+
+func TestOutputsAndStatuses(t *testing.T) {
+	plan := string(testenv.ReadFile(t, "testdata/plan.yaml"))
+	layout, err := planner.DecodeLayout("plan", []byte(plan))
+	testenv.Must(t, err)
+	wrapped, err := json.Marshal(planner.Result{Plan: layout})
+	testenv.Must(t, err)
+	twoCards := strings.Replace(plan, "gpuCount: 1", "gpuCount: 2", 1)
+	for _, test := range []struct {
+		why, input, args, out, errs string
+		status                      int
+	}{
+		{"notes stay out of the values", plan, "-f testdata/values.yaml -", "accelerator: l4", "acme/rerank       rerank/l4", cli.ExitDone},
+		{"the output of plan -json is a plan", string(wrapped), "-applier -", "kind: placement-plan", "no nodeSelector", cli.ExitDone},
+		{"JSON holds the notes too", plan, "-json -", `"acme/chat": "default/a100-80gb"`, "", cli.ExitDone},
+		{"a chart's own values replace the stock ones", "workers: {pools: {l4: {platform: cuda13}}}", "-chart - testdata/plan.yaml", "platform: cuda13", "", cli.ExitDone},
+		{"parameters follow the base", "autoscaling: {fallbackReplicas: 3}", "-parameters -f -", `"fallbackFloor": 3`, "", cli.ExitDone},
+		{"a refusal is a no", twoCards, "-", "", "lanes[0].containerShape.gpuCount", cli.ExitRefused},
+		{"which the flag lifts", twoCards, "-device-group L4=false -", "deviceGroup: false", "", cli.ExitDone},
+		{"a bad flag is bad usage", plan, "-device-group l4 -", "", "like a100-80gb=true", cli.ExitBadInput},
+		{"so is no plan", "", "", "", "name one plan", cli.ExitBadInput},
+		{"malformed values are bad input", "workers: []", "-f - testdata/plan.yaml", "", "workers: expected a map", cli.ExitBadInput},
+		{"every file is reported on", "{", "-f absent.yaml -", "", "absent.yaml: no such file or directory\nerror: -:", cli.ExitBadInput},
+	} {
+		out, errs, status := overlay([]byte(test.input), strings.Fields(test.args)...)
+		if status != test.status || !strings.Contains(out, test.out) || !strings.Contains(errs, test.errs) || (out == "") != (status != cli.ExitDone) {
+			t.Errorf("%s: status %d\n%s\n%s", test.why, status, out, errs)
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	want, _, _ := overlay(nil, "-f", "testdata/values.yaml", "testdata/plan.yaml")
+	for file, args := range map[string][]string{
+		"testdata/plan.yaml":   {"-f", "testdata/values.yaml", "-"},
+		"testdata/values.yaml": {"-f", "-", "testdata/plan.yaml"},
+	} {
+		for form, data := range testenv.SavedForms(testenv.ReadFile(t, file)) {
+			if got, errs, _ := overlay(data, args...); got != want {
+				t.Errorf("%s with %s: %s%s", file, form, got, errs)
+			}
+		}
+		for limit, data := range testenv.Excessive() {
+			if _, errs, status := overlay(data, args...); status != cli.ExitBadInput || !strings.Contains(errs, " than ") {
+				t.Errorf("%s past the limit of %s: status %d, %s", file, limit, status, errs)
+			}
+		}
+	}
+}
