@@ -1,3 +1,49 @@
-// Package planner finds the cheapest way to run a fleet of GPU models that meets
-// the bounds of each, from load tests, boot records, prices and demand.
+// Package planner finds the cheapest way to run a fleet of GPU models: on which
+// card, how warm, and beside which others. It decides from load tests, boot
+// records, prices and demand, and never moves a model to a place where nothing
+// was measured.
+//
+//	estate, err := planner.Decode(files...)
+//	if err != nil {
+//		return err // every problem, each with its file and path
+//	}
+//	result, err := planner.Plan(ctx, estate, planner.Options{})
+//	if err != nil {
+//		return err // perhaps a *CapacityError
+//	}
+//	if len(result.Report.Changes) > 0 {
+//		apply(result.Plan)
+//	}
+//
+// [Decode] reads an [Estate]. [Plan] returns the best [Layout] for it, with a
+// [Report] of costs, reasons and possible savings. [Check] prices and judges any
+// layout by the same rules, and [Tune] moves one lane's floor inside its envelope
+// between plans. The rules are in docs/planner.md in the repository.
+//
+// # Terms
+//
+// An identity is a served model. A slot is a [Cell], a container [Shape] and a
+// concurrency. A [Lane] is a group of containers on one slot, and the identities
+// on it are its residents. A never-cold identity has a come-alive bound of 0.
+//
+// # Limits
+//
+// The planner is no scheduler and no forecaster. It scales one window of hourly
+// demand to a month, so it cannot see bursts within an hour or promise a bound on
+// queueing. It adds the loads of residents, and trusts that a receipt's requests
+// are like real ones.
+//
+// A plan is proved optimal when no more than 14 identities can interact, by
+// sharing a lane or through a capacity limit that binds. Beyond that it comes
+// from a search whose length is counted in steps, so it is the same on every
+// machine but may not be the cheapest.
+//
+// An estate may have 20,000 identities, and a demand window of three years and
+// 50 million hours over all its series. Counts must fit 31 bits, except requests.
+//
+// # Credit
+//
+// Seven of the eight documents are those of the sie_placement package of
+// superlinked/sie (https://github.com/superlinked/sie). [Parameters] is this
+// package's own.
 package planner

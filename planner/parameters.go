@@ -1,7 +1,5 @@
 package planner
 
-import "fmt"
-
 // The defaults and limits of [Parameters].
 const (
 	defaultMaxContainers = 4
@@ -11,8 +9,9 @@ const (
 	defaultBundle        = "default"
 	defaultMinSaving     = 0.01
 	maxEffort            = 1000
-	maxMinSaving         = 1e12
+	maxMinSaving         = 1e9
 	maxCooldownS         = 1e9
+	maxHoursPerMonth     = 1e6
 )
 
 // Parameters are the operator's choices. The zero value means every default.
@@ -87,9 +86,7 @@ func (p *Parameters) validate(v validator) {
 	v.upTo("cooldownS", p.CooldownS, maxCooldownS)
 	v.count("bufferContainers", p.BufferContainers, 0)
 	v.nonNegative("holdBudgetS", p.HoldBudgetS)
-	if p.HoursPerMonth != 0 {
-		v.positive("hoursPerMonth", p.HoursPerMonth)
-	}
+	v.upTo("hoursPerMonth", &p.HoursPerMonth, maxHoursPerMonth)
 	v.optionalID("bundle", p.Bundle)
 	for _, identity := range sortedKeys(p.Bundles) {
 		v.in("bundles").id(identity, identity)
@@ -110,13 +107,3 @@ func (p *Parameters) validate(v validator) {
 }
 
 func choosableWarmths() []Warmth { return warmths()[:4] }
-
-func (v validator) upTo(field string, value *float64, most float64) {
-	if value == nil || !v.finite(field, *value) {
-		return
-	}
-	v.nonNegative(field, *value)
-	if *value > most {
-		v.fail(field, fmt.Sprintf("%v is above the limit of %v", *value, most), "write a smaller number")
-	}
-}

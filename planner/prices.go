@@ -6,6 +6,9 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
+// maxPrice catches, with its place, a figure that would overflow a total.
+const maxPrice = 1e12
+
 // A PriceList says what machines cost. Its kind is placement-price-list.
 type PriceList struct {
 	// Currency is a three-letter code such as USD.
@@ -50,9 +53,9 @@ func (p *PriceList) validate(v validator) {
 		v := v.item("machineProfiles", i)
 		v.uniqueID("name", profile.Name, profiles)
 		v.id("gpuProduct", profile.GPUProduct)
-		v.nonNegative("acceleratorPerHour", profile.AcceleratorPerHour)
-		v.nonNegative("corePerHour", profile.CorePerHour)
-		v.nonNegative("memoryGiBPerHour", profile.MemoryGiBPerHour)
+		v.upTo("acceleratorPerHour", &profile.AcceleratorPerHour, maxPrice)
+		v.upTo("corePerHour", &profile.CorePerHour, maxPrice)
+		v.upTo("memoryGiBPerHour", &profile.MemoryGiBPerHour, maxPrice)
 		v.optionalCount("gpuMemoryMiB", profile.GPUMemoryMiB, 1)
 	}
 	if len(p.Placements) == 0 {
@@ -62,7 +65,11 @@ func (p *PriceList) validate(v validator) {
 	for i, placement := range p.Placements {
 		v := v.item("placements", i)
 		v.uniqueID("name", placement.Name, placements)
-		v.positive("regionMultiplier", placement.RegionMultiplier)
+		if placement.RegionMultiplier > 0 {
+			v.upTo("regionMultiplier", &placement.RegionMultiplier, maxPrice)
+		} else {
+			v.positive("regionMultiplier", placement.RegionMultiplier)
+		}
 	}
 }
 

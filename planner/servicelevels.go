@@ -1,6 +1,11 @@
 package planner
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
+
+const maxIdentities = 20_000
 
 // ServiceLevels lists the identities to serve and what each must meet. Its kind
 // is placement-service-levels.
@@ -65,6 +70,9 @@ func (b Bounds) over(tier Bounds) Bounds {
 }
 
 func (s *ServiceLevels) validate(v validator) {
+	if len(s.Identities) > maxIdentities {
+		v.fail("identities", fmt.Sprintf("%d identities are more than the limit of %d", len(s.Identities), maxIdentities), "plan each cluster apart")
+	}
 	names, faulty := map[string]bool{}, map[string]bool{}
 	for i, tier := range s.Tiers {
 		v := v.item("tiers", i)

@@ -63,9 +63,6 @@ const (
 	ActionHold Action = "hold"
 )
 
-// A Reason is a stable code for why something was decided.
-type Reason string
-
 // The reasons of a [Tuning].
 const (
 	ReasonBelowEnvelope        Reason = "below-envelope"

@@ -152,3 +152,14 @@ func (v validator) refersTo(field, name, what string, defined map[string]bool) {
 func isID(id string) bool {
 	return id != "" && !strings.ContainsFunc(id, unicode.IsSpace) && utf8.ValidString(id)
 }
+
+// upTo checks an optional number from 0 to most.
+func (v validator) upTo(field string, value *float64, most float64) {
+	if value == nil || !v.finite(field, *value) {
+		return
+	}
+	v.nonNegative(field, *value)
+	if *value > most {
+		v.fail(field, fmt.Sprintf("%v is above the limit of %v", *value, most), "write a smaller number")
+	}
+}

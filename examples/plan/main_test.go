@@ -1,0 +1,145 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/plumbline/plumbline/examples/cli"
+	"github.com/plumbline/plumbline/internal/testenv"
+	"github.com/plumbline/plumbline/planner"
+)
+
+const fleet = "testdata/fleet"
+
+func command(stdin string, args ...string) (status int, stdout, stderr string) {
+	var out, errs bytes.Buffer
+	status = run(args, cli.Streams{In: strings.NewReader(stdin), Out: &out, Err: &errs})
+	return status, out.String(), errs.String()
+}
+
+// editedFleet copies the sample with some text replaced.
+func editedFleet(t *testing.T, oldNew ...string) string {
+	t.Helper()
+	names, err := filesAt(fleet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for _, name := range names {
+		testenv.WriteFile(t, dir, filepath.Base(name), []byte(strings.NewReplacer(oldNew...).Replace(string(testenv.ReadFile(t, name)))))
+	}
+	return dir
+}
+
+func TestScenarios(t *testing.T) {
+	testenv.Scenarios(t, "testdata/*.txt", func(t *testing.T, s testenv.Scenario) string {
+		var oldNew []string
+		for line := range strings.Lines(s.Files["replace"]) {
+			oldNew = append(oldNew, strings.Split(strings.TrimSuffix(line, "\n"), " => ")...)
+		}
+		dir := editedFleet(t, oldNew...)
+		if extra, found := s.Files["extra.yaml"]; found {
+			testenv.WriteFile(t, dir, "more/extra.YML", []byte(extra))
+		}
+		testenv.WriteFile(t, dir, ".hidden/notes.yaml", []byte("not read"))
+		status, stdout, stderr := command("", dir, filepath.Join(dir, "boots.yaml"))
+		return fmt.Sprintf("%s%sexit %d\n", stdout, strings.ReplaceAll(stderr, dir+string(filepath.Separator), ""), status)
+	})
+}
+
+func TestItsOwnJSONIsACurrentPlan(t *testing.T) {
+	status, first, stderr := command("", "-json", fleet)
+	if status != cli.ExitDone || stderr != "" {
+		t.Fatalf("exit %d: %s", status, stderr)
+	}
+	args := []string{"-json", "-"}
+	for _, name := range []string{"boots", "demand", "prices", "receipts", "service-levels"} {
+		args = append(args, filepath.Join(fleet, name+".yaml"))
+	}
+	_, second, _ := command(first, args...)
+	var result planner.Result
+	if err := json.Unmarshal([]byte(second), &result); err != nil || len(result.Report.Changes) != 0 || result.Report.Totals.MonthlyCost != 1764.17 {
+		t.Errorf("planning again gives %+v at %v (%v)", result.Report.Changes, result.Report.Totals.MonthlyCost, err)
+	}
+	if _, table, _ := command(first, args[1:]...); !strings.Contains(table, "Changes from the current plan\n  none\n") {
+		t.Errorf("the table does not say that nothing changes:\n%s", table)
+	}
+}
+
+func TestUsage(t *testing.T) {
+	for _, c := range []struct {
+		args   []string
+		status int
+		says   string
+	}{
+		{[]string{"-h"}, cli.ExitDone, "Example:"},
+		{nil, cli.ExitBadInput, "at least one file"},
+		{[]string{"-yaml", fleet}, cli.ExitBadInput, "-yaml"},
+		{[]string{"absent.json", fleet}, cli.ExitBadInput, "absent.json"},
+		{[]string{t.TempDir()}, cli.ExitBadInput, "the folder has no"},
+		{[]string{fleet + "/prices.yaml"}, cli.ExitBadInput, "there is no placement-demand document"},
+		{[]string{"-html", t.TempDir(), fleet}, cli.ExitBadInput, "is a directory"},
+	} {
+		status, stdout, stderr := command("", c.args...)
+		if status != c.status || !strings.Contains(stdout+stderr, c.says) || status != cli.ExitDone && stdout != "" {
+			t.Errorf("plan %v exits %d with %q and %q; want %d and %q", c.args, status, stdout, stderr, c.status, c.says)
+		}
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.html")
+	status, table, stderr := command("", "-html", path, editedFleet(t, "demo/embed", `"\"><script>alert(1)</script>\e[2J"`))
+	if status != cli.ExitDone {
+		t.Fatalf("exit %d: %s", status, stderr)
+	}
+	page := string(testenv.ReadFile(t, path))
+	if strings.Contains(page, "<script") || strings.Contains(page, "ZgotmplZ") || !strings.Contains(page, "&#34;&gt;&lt;script&gt;alert(1)") || strings.Contains(table, "\x1b") {
+		t.Errorf("the name is not text in the page or the table:\n%s\n%s", table, page)
+	}
+}
+
+func TestPage(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "plan.html")
+	if status, _, stderr := command("", "-html", path, fleet); status != cli.ExitDone {
+		t.Fatalf("exit %d: %s", status, stderr)
+	}
+	page := string(testenv.ReadFile(t, path))
+	// 2,400 MiB is 9.77% of the card, and the lane runs a second container from 10:00 to 12:00.
+	for _, want := range []string{`style="width:9.77%" title="demo/embed: 2,400 MiB"`, `d="M0 100H0V67H416V33H500V67H1000V100Z"`, "comeAliveP95S from 20 to 27", "632.67"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s", want)
+		}
+	}
+	if strings.Contains(page, "://") || strings.Contains(page, " src=") {
+		t.Error("the page refers to something outside itself")
+	}
+}
+
+func TestLongTablesAreCutUnlessAllIsSet(t *testing.T) {
+	var strangers strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&strangers, "  - {identity: new/%02d}\n", i)
+	}
+	dir := editedFleet(t, "  - {identity: demo/speech, tier: patient}\n", strangers.String())
+	_, brief, _ := command("", dir)
+	_, whole, _ := command("", "-all", dir)
+	if strings.Contains(brief, "new/19") || !strings.Contains(brief, "and 5 more") || !strings.Contains(brief, "boot on small") || !strings.Contains(whole, "new/19") {
+		t.Errorf("without -all:\n%s\nwith it:\n%s", brief, whole)
+	}
+}
+
+func TestProgressRewritesOneLineWhenItChanges(t *testing.T) {
+	var terminal strings.Builder
+	show := showProgress(&terminal)
+	show(planner.Progress{Stage: planner.StageSearch, Done: 500, Total: 1000})
+	show(planner.Progress{Stage: planner.StageSearch, Done: 501, Total: 1000})
+	show(planner.Progress{Stage: planner.StageSavings, Done: 1, Total: 4})
+	if want := clearLine + "Searching: 50%" + clearLine + "Pricing looser bounds: 25%"; terminal.String() != want {
+		t.Errorf("got %q, want %q", terminal.String(), want)
+	}
+}

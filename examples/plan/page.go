@@ -1,0 +1,140 @@
+package main
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"os"
+	"strings"
+
+	"github.com/plumbline/plumbline/planner"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+type page struct {
+	Headline []string
+	Currency string
+	// Start and End label the time axis.
+	Start, End string
+	Lanes      []pageLane
+	Sections   []section
+}
+
+type pageLane struct {
+	reviewedLane
+	// FloorWidth and DemandWidth are percentages of the dearest lane's cost.
+	FloorWidth, DemandWidth float64
+	Memory                  memoryBar
+	Chart                   chart
+}
+
+// A memoryBar shows the terms of the sharing rule as percentages of a card.
+type memoryBar struct {
+	Segments []segment
+	// Limit is where the sharing limit lies, or 0 if the card's memory is not declared.
+	Limit   float64
+	Caption string
+}
+
+type segment struct {
+	// Label is short enough for a narrow segment. Title says it in full.
+	Class, Label, Title string
+	Width        float64
+}
+
+// A chart holds SVG paths in a box of 1000 by 100, whose top is Top containers.
+type chart struct {
+	Containers, Load string
+	Top              int
+}
+
+// writePage asks Check for the hourly figures, which a report leaves out.
+func writePage(path string, estate planner.Estate, result planner.Result) error {
+	verdict, err := planner.Check(estate, result.Plan, planner.CheckOptions{Hourly: true})
+	if err != nil {
+		return err
+	}
+	const hour = "2 Jan 2006 15:04 UTC"
+	p := page{Headline: headline(result), Currency: result.Report.Currency, Sections: findings(estate, result.Report),
+		Start: estate.Demand.Start.UTC().Format(hour), End: estate.Demand.End.UTC().Format(hour)}
+	cards := map[string]*int{}
+	for _, profile := range estate.PriceList.MachineProfiles {
+		cards[profile.Name] = profile.GPUMemoryMiB
+	}
+	lanes := dearestFirst(result, verdict.Lanes)
+	for _, lane := range lanes {
+		scale := 100 / max(0.01, lanes[0].Report.MonthlyCost)
+		p.Lanes = append(p.Lanes, pageLane{lane, lane.Report.FloorCost * scale, (lane.Report.MonthlyCost - lane.Report.FloorCost) * scale,
+			memoryOf(lane, cards[lane.Cell.MachineProfile]), chartOf(lane)})
+	}
+	parsed, err := template.New("page").Funcs(template.FuncMap{"money": money, "count": count}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if err := parsed.Execute(&out, p); err != nil {
+		return err
+	}
+	return os.WriteFile(path, out.Bytes(), 0o644)
+}
+
+func memoryOf(lane reviewedLane, card *int) memoryBar {
+	used, limit := lane.Report.MemoryUsedMiB, lane.Report.MemoryLimitMiB
+	switch {
+	case lane.ContainerShape.GPUCount > 1:
+		return memoryBar{Caption: "Memory is spread over several cards."}
+	case used == nil:
+		return memoryBar{Caption: "The memory of a resident is not measured."}
+	case card == nil || limit == nil:
+		return memoryBar{Caption: count(*used) + " MiB used, of a card whose memory is not declared."}
+	}
+	scale := 100 / float64(max(*used, int64(*card)))
+	bar := memoryBar{Limit: float64(*limit) * scale,
+		Caption: fmt.Sprintf("%s of %s MiB; sharing may use %s", count(*used), count(int64(*card)), count(*limit))}
+	add := func(class, label string, size int64) {
+		if size > 0 {
+			bar.Segments = append(bar.Segments, segment{class, label[strings.LastIndex(label, "/")+1:], label + ": " + count(size) + " MiB", float64(size) * scale})
+		}
+	}
+	var working int64
+	rest := *used
+	for _, r := range lane.Residents {
+		working = max(working, *r.WorkingMemoryMiB)
+		if r.Warmth != planner.WarmthLazyResident {
+			add("pinned", r.Identity, *r.FootprintMiB)
+			rest -= *r.FootprintMiB
+		}
+	}
+	add("lazy", "lazy residents", rest-working)
+	add("working", "working memory", working)
+	return bar
+}
+
+// chartOf draws steps, each the busiest of its hours if the window is long.
+func chartOf(lane reviewedLane) chart {
+	const mostSteps = 336
+	hours := lane.Report.Hours
+	c := chart{Top: min(lane.MaxContainers, lane.Report.PeakContainers+1)}
+	path := func(height func(planner.LaneHour) float64) string {
+		var d strings.Builder
+		d.WriteString("M0 100")
+		stride, last := (len(hours)+mostSteps-1)/mostSteps, "100"
+		for start := 0; start < len(hours); start += stride {
+			var peak float64
+			for _, hour := range hours[start:min(start+stride, len(hours))] {
+				peak = max(peak, height(hour))
+			}
+			if y := fmt.Sprintf("%.0f", 100-100*min(1, peak/float64(c.Top))); y != last {
+				fmt.Fprintf(&d, "H%dV%s", 1000*start/len(hours), y)
+				last = y
+			}
+		}
+		return d.String() + "H1000V100Z"
+	}
+	c.Containers = path(func(h planner.LaneHour) float64 { return h.Containers })
+	c.Load = path(func(h planner.LaneHour) float64 { return h.Load })
+	return c
+}

@@ -1,0 +1,279 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plumbline/plumbline/planner"
+)
+
+// A section is a table that both the terminal and the page show.
+type section struct {
+	Title   string
+	Columns []column
+	Rows    [][]string
+	// brief is how many rows the terminal shows without -all.
+	brief int
+}
+
+type column struct {
+	Name    string
+	Numeric bool
+}
+
+func (s *section) add(cells ...string) { s.Rows = append(s.Rows, cells) }
+
+// money writes an amount with its thousands apart.
+func money(amount float64) string {
+	whole, cents, _ := strings.Cut(strconv.FormatFloat(amount, 'f', 2, 64), ".")
+	return grouped(whole) + "." + cents
+}
+
+func count(n int64) string { return grouped(strconv.FormatInt(n, 10)) }
+
+func grouped(digits string) string {
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+func plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return count(int64(n)) + " " + many
+}
+
+// headline sums the plan up in a sentence or two.
+func headline(result planner.Result) []string {
+	report := result.Report
+	proof := "the best found, not proved optimal"
+	if report.Optimal {
+		proof = "proved optimal"
+	}
+	if slices.ContainsFunc(report.Capacity, func(use planner.CapacityUse) bool { return use.Exceeded }) {
+		proof = "the cheapest plan, which does not fit capacity"
+	}
+	return []string{
+		fmt.Sprintf("%s %s a month in %s, %s.", money(report.Totals.MonthlyCost), report.Currency, result.Plan.Placement, proof),
+		fmt.Sprintf("%d of %s on %s; %s %s with every lane at its floorMax.", len(result.Plan.Identities), plural(len(report.Identities), "identity", "identities"),
+			plural(len(result.Plan.Lanes), "lane", "lanes"), money(report.Totals.FloorMaxCost), report.Currency),
+	}
+}
+
+// A reviewedLane is a lane with all that the report says about it.
+type reviewedLane struct {
+	planner.Lane
+	Report planner.LaneReport
+	// Residents has the pinned ones first.
+	Residents []planner.IdentityReport
+}
+
+// dearestFirst pairs the plan's lanes with their reports, which are in the same order.
+func dearestFirst(result planner.Result, reports []planner.LaneReport) []reviewedLane {
+	residents := map[string][]planner.IdentityReport{}
+	for _, pinned := range []bool{true, false} {
+		for _, identity := range result.Report.Identities {
+			if (identity.Warmth == planner.WarmthPinned) == pinned {
+				residents[identity.Lane] = append(residents[identity.Lane], identity)
+			}
+		}
+	}
+	var lanes []reviewedLane
+	for i, lane := range result.Plan.Lanes {
+		lanes = append(lanes, reviewedLane{lane, reports[i], residents[lane.Name]})
+	}
+	slices.SortStableFunc(lanes, func(a, b reviewedLane) int { return cmp.Compare(b.Report.MonthlyCost, a.Report.MonthlyCost) })
+	return lanes
+}
+
+func (l reviewedLane) Cost() string {
+	if l.Report.UnpricedReason != "" {
+		return "unpriced"
+	}
+	return money(l.Report.MonthlyCost)
+}
+
+func (l reviewedLane) Machine() string {
+	machine := l.Cell.MachineProfile
+	for _, cell := range l.FallbackCells {
+		machine += " or " + cell.MachineProfile
+	}
+	if l.ContainerShape.GPUCount > 1 {
+		machine += fmt.Sprintf(" (%d GPUs)", l.ContainerShape.GPUCount)
+	}
+	return machine
+}
+
+func lanesSection(result planner.Result) section {
+	const mostNamed = 2
+	s := section{Title: "Lanes", brief: 15, Columns: []column{{"LANE", false}, {"MACHINE", false}, {"FLOOR", true}, {"PEAK", true}, {"MONTHLY", true}, {"RESIDENTS", false}}}
+	for _, lane := range dearestFirst(result, result.Report.Lanes) {
+		var names []string
+		for _, r := range lane.Residents[:min(len(lane.Residents), mostNamed)] {
+			names = append(names, r.Identity+" ("+string(r.Warmth)+")")
+		}
+		if more := len(lane.Residents) - len(names); more > 0 {
+			names = append(names, fmt.Sprintf("%d more", more))
+		}
+		s.add(lane.Name, lane.Machine(), strconv.Itoa(lane.Envelope.FloorMin), fmt.Sprintf("%d/%d", lane.Report.PeakContainers, lane.MaxContainers),
+			lane.Cost(), strings.Join(names, ", "))
+	}
+	return s
+}
+
+// findings returns the sections that follow the lanes, leaving out empty ones.
+func findings(estate planner.Estate, report planner.Report) []section {
+	sections := []section{changesSection(estate, report), attentionSection(report), capacitySection(report),
+		measurementsSection(report), boundsSection(report), scarcitySection(report), warningsSection(report)}
+	return slices.DeleteFunc(sections, func(s section) bool { return len(s.Rows) == 0 })
+}
+
+func changesSection(estate planner.Estate, report planner.Report) section {
+	s := section{Title: "Changes from the current plan", brief: 15}
+	if estate.Current == nil {
+		return s
+	}
+	if len(report.Changes) == 0 {
+		s.add("none")
+	}
+	for _, change := range report.Changes {
+		subject := change.Identity
+		if lane := cmp.Or(change.Lane, change.FromLane); subject == "" && lane != "" {
+			subject = "lane " + lane
+		}
+		s.add(cmp.Or(subject, "plan"), change.Message)
+	}
+	return s
+}
+
+func attentionSection(report planner.Report) section {
+	s := section{Title: "Unplaced, or kept without full evidence", brief: 15, Columns: []column{{"IDENTITY", false}, {"STATUS", false}, {"REASON", false}, {"WHY", false}}}
+	for _, status := range []planner.Status{planner.StatusUnplaced, planner.StatusKept} {
+		for _, identity := range report.Identities {
+			if identity.Status == status {
+				s.add(identity.Identity, string(status), string(identity.Reason), identity.Message)
+			}
+		}
+	}
+	return s
+}
+
+func capacitySection(report planner.Report) section {
+	s := section{Title: "Capacity, in accelerators", brief: 15, Columns: []column{{"LIMIT", false}, {"AVAILABLE", true}, {"AT FLOORMAX", true}, {"AT CEILING", true}, {"FITS", false}}}
+	for _, use := range report.Capacity {
+		fits := "yes"
+		if use.Exceeded {
+			fits = "NO"
+		}
+		s.add(cmp.Or(use.GPUProduct, string(use.Limit)), count(int64(max(0, use.Accelerators-use.HeldElsewhere))), count(use.AtFloorMax), count(use.AtMaxContainers), fits)
+	}
+	return s
+}
+
+func measurementsSection(report planner.Report) section {
+	const worthwhile, mostBlocking = 5, 5
+	s := section{Title: "Measurements worth taking", brief: worthwhile, Columns: []column{{"IDENTITY", false}, {"COULD SAVE", true}, {"MEASURE", false}}}
+	var postponed [][]string
+	blocking := 0
+	for _, r := range report.MeasurementRequests {
+		what := string(r.Measurement) + " on " + cmp.Or(r.Cell.MachineProfile, "any priced profile")
+		if r.Concurrency > 0 {
+			what += fmt.Sprintf(" at concurrency %d", r.Concurrency)
+		}
+		if len(r.CoResidents) > 0 {
+			what += " beside " + strings.Join(r.CoResidents, ", ")
+		}
+		// A long list of what is lacking must not hide what would save money.
+		if row := []string{r.Identity, "(lacking)", what}; !r.Blocking {
+			s.add(r.Identity, money(r.PotentialSaving), what)
+		} else if blocking++; blocking <= mostBlocking {
+			s.add(row...)
+			s.brief++
+		} else {
+			postponed = append(postponed, row)
+		}
+	}
+	s.Rows = append(s.Rows, postponed...)
+	return s
+}
+
+// boundsSection merges the come-alive levers with the latency bounds that cost money.
+func boundsSection(report planner.Report) section {
+	type row struct {
+		saving float64
+		cells  []string
+	}
+	var rows []row
+	for _, l := range report.ComeAliveLevers {
+		rows = append(rows, row{l.SavingAtPermittedBound, []string{l.Identity, money(l.SavingAtPermittedBound),
+			fmt.Sprintf("%s from %d to %d", planner.BoundComeAliveP95S, l.BoundS, l.PermittedBoundS), allows(l.Alternative)}})
+	}
+	for _, identity := range report.Identities {
+		option := identity.NextCheaper
+		if option == nil || option.Saving == nil || *option.Saving == 0 || option.Bounds[0].Bound == planner.BoundComeAliveP95S {
+			continue
+		}
+		var changes []string
+		for _, b := range option.Bounds {
+			changes = append(changes, fmt.Sprintf("%s from %.0f to %s", b.Bound, b.Limit, strconv.FormatFloat(b.Measured, 'f', -1, 64)))
+		}
+		rows = append(rows, row{*option.Saving, []string{identity.Identity, money(*option.Saving), strings.Join(changes, ", "), allows(option.Alternative)}})
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.saving, a.saving) })
+	s := section{Title: "Looser bounds worth considering, one at a time", brief: 5, Columns: []column{{"IDENTITY", false}, {"SAVES", true}, {"LOOSEN", false}, {"TO ALLOW", false}}}
+	for _, r := range rows {
+		s.add(r.cells...)
+	}
+	return s
+}
+
+func allows(a planner.Alternative) string { return string(a.Warmth) + " on " + a.Cell.MachineProfile }
+
+func scarcitySection(report planner.Report) section {
+	s := section{Title: "Cheaper options that scarce GPUs block", brief: 3, Columns: []column{{"IDENTITY", false}, {"OPTION", false}, {"WHY", false}}}
+	for _, scarce := range report.Scarcity {
+		s.add(scarce.Identity, allows(scarce.Alternative), scarce.Message)
+	}
+	return s
+}
+
+func warningsSection(report planner.Report) section {
+	s := section{Title: "Warnings", brief: 15}
+	warn := func(names []string, text string) {
+		const mostNamed = 3
+		if more := len(names) - mostNamed; more > 0 {
+			names = append(slices.Clone(names[:mostNamed]), fmt.Sprintf("%d more", more))
+		}
+		if len(names) > 0 {
+			s.add(text + ": " + strings.Join(names, ", "))
+		}
+	}
+	var overloaded, crowded, refused []string
+	for _, lane := range report.Lanes {
+		if lane.UnservedRequests > 0 {
+			overloaded = append(overloaded, lane.Name)
+		}
+		if lane.LazyOverflowHours > 0 {
+			crowded = append(crowded, lane.Name)
+		}
+	}
+	for _, refusal := range report.Refusals {
+		refused = append(refused, refusal.Source+" ("+string(refusal.Reason)+")")
+	}
+	warn(overloaded, count(report.Totals.UnservedRequests)+" requests of the window pass a lane's ceiling")
+	warn(report.Totals.UnpricedLanes, "the total leaves out lanes that have no price")
+	warn(crowded, "lazy residents that are active in the same hour do not all fit")
+	for _, shared := range report.SharedChartLanes {
+		warn(shared.Lanes, "lanes share a pool, profile and bundle, which the chart cannot run")
+	}
+	warn(refused, "measurements were set aside")
+	warn(report.GPUMemoryUndeclared, "profiles without gpuMemoryMiB cannot be shared")
+	warn(report.WarmBoundUndeclared, "no warm bound is declared")
+	warn(report.QueueWaitUnattained, "no plan promises queueWaitP99Ms")
+	return s
+}

@@ -1,0 +1,240 @@
+// Package advice says what stands between a finished plan and a cheaper one:
+// bounds, scarce cards and missing measurements.
+package advice
+
+import (
+	"math"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// A Replan returns what the plan would save with a variant of one identity.
+type Replan func(id int, variant *rules.Identity) rules.Money
+
+// An Advisor answers questions about one plan.
+type Advisor struct {
+	m        *rules.Model
+	judge    *rules.Judge
+	accounts []rules.Account
+	seats    []Seat
+	// hosts counts the identities that could host a guest, by slot and bundle.
+	hosts map[venue]int
+	// open lists the warm lanes that might take a resident.
+	open map[venue][]*rules.Account
+	// shapes holds the cheapest shape that was tested on each profile.
+	shapes map[string]*rules.SlotFacts
+}
+
+type venue struct {
+	slot   int
+	bundle string
+}
+
+// A Seat is an identity's place in the plan. Account is nil if it is unplaced.
+type Seat struct {
+	Account *rules.Account
+	// Lane is the index of the account, and Index that of the resident in it.
+	Lane, Index int
+}
+
+// New returns an advisor for the plan whose lanes have these accounts.
+func New(m *rules.Model, accounts []rules.Account) *Advisor {
+	a := &Advisor{m: m, judge: rules.NewJudge(m), accounts: accounts, seats: make([]Seat, len(m.Identities)),
+		hosts: map[venue]int{}, open: map[venue][]*rules.Account{}, shapes: map[string]*rules.SlotFacts{}}
+	for i := range accounts {
+		account := &accounts[i]
+		for index, r := range account.Residents {
+			a.seats[r.ID] = Seat{account, i, index}
+		}
+		if account.Priced && account.Floor > 0 && m.Slots[account.Slot].MayShare() && m.Identities[account.Residents[0].ID].MayShare() {
+			at := venue{account.Slot, m.BundleOf(account.Lane)}
+			a.open[at] = append(a.open[at], account)
+		}
+	}
+	for id, identity := range m.Identities {
+		for i := range identity.Evidence {
+			slot := &m.Slots[identity.Evidence[i].Slot]
+			if identity.NeverCold() && m.MayJoin(identity.Evidence[i].Slot, rules.Resident{ID: id}) {
+				a.hosts[venue{identity.Evidence[i].Slot, identity.Bundle}]++
+			}
+			if known := a.shapes[slot.Profile]; identity.Evidence[i].Tested() && (known == nil || slot.Price < known.Price) {
+				a.shapes[slot.Profile] = slot
+			}
+		}
+	}
+	return a
+}
+
+// Seat returns where the plan puts an identity.
+func (a *Advisor) Seat(id int) Seat { return a.seats[id] }
+
+// An Option is a slot and warmth at which an identity has a solo receipt.
+type Option struct {
+	Slot   int
+	Warmth rules.Warmth
+	// Cost is that of a lane of its own or, for a lazy guest, of its load alone.
+	Cost      rules.Money
+	Faults    rules.Fault
+	Solo      *rules.Trial
+	ComeAlive rules.ComeAlive
+}
+
+// Options lists an identity's options, allowed or not, in slot order.
+func (a *Advisor) Options(id int) []Option {
+	var options []Option
+	identity := a.m.Identities[id]
+	for i := range identity.Evidence {
+		e := &identity.Evidence[i]
+		for warmth := rules.Pinned; warmth <= rules.Snapshot && e.Solo != nil; warmth++ {
+			if a.m.Choosable[warmth] && (warmth != rules.Lazy || a.couldBeGuest(id, e)) {
+				options = append(options, a.option(id, e, warmth))
+			}
+		}
+	}
+	return options
+}
+
+func (a *Advisor) couldBeGuest(id int, e *rules.Evidence) bool {
+	identity := a.m.Identities[id]
+	hosts := a.hosts[venue{e.Slot, identity.Bundle}]
+	if identity.NeverCold() && a.m.MayJoin(e.Slot, rules.Resident{ID: id}) {
+		hosts--
+	}
+	for _, account := range a.open[venue{e.Slot, identity.Bundle}] {
+		if hosts <= 0 && a.hostsOthers(account, id) {
+			hosts++
+		}
+	}
+	return hosts > 0 && identity.MayShare() && e.MemoryKnown()
+}
+
+// hostsOthers reports whether the lane has a host other than the identity.
+func (a *Advisor) hostsOthers(account *rules.Account, id int) bool {
+	for _, r := range account.Residents {
+		if r.ID != id && r.Warmth == rules.Pinned && a.m.Identities[r.ID].NeverCold() {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *Advisor) option(id int, e *rules.Evidence, warmth rules.Warmth) Option {
+	lane := a.alone(id, e.Slot, warmth)
+	o := Option{Slot: e.Slot, Warmth: warmth, Solo: e.Solo, ComeAlive: e.ComeAlive[warmth],
+		Faults: a.m.OwnFaults(lane.Site, lane.Residents[0], warmth != rules.Lazy)}
+	identity := a.m.Identities[id]
+	if !identity.Meets(e.Solo) {
+		o.Faults |= rules.LatencyMissed
+	}
+	if warmth == rules.Lazy {
+		o.Cost = a.m.Monthly(lane.Price, min(identity.Total*e.Solo.PerRequest, float64(lane.Ceiling)*float64(a.m.Hours)))
+	} else {
+		o.Cost = a.judge.CostAt(lane, lane.Floor)
+	}
+	return o
+}
+
+func (a *Advisor) alone(id, slot int, warmth rules.Warmth) rules.Lane {
+	site := a.m.Slots[slot].WarmSite
+	if warmth.IsCold() {
+		site = a.m.Slots[slot].ColdSite
+	}
+	return rules.Lane{Site: site, Residents: []rules.Resident{{ID: id, Warmth: warmth}}}
+}
+
+// isCheaper reports whether an option costs less than the identity's share now,
+// and serves its requests as well. For an unplaced identity any option will do.
+func (a *Advisor) isCheaper(id int, o Option) bool {
+	seat := a.seats[id]
+	if seat.Account == nil {
+		return true
+	}
+	if o.Cost >= seat.Account.Shares[seat.Index] {
+		return false
+	}
+	if a.m.Identities[id].Peak*o.Solo.PerRequest <= float64(a.m.MaxContainers) {
+		return true
+	}
+	return o.Warmth != rules.Lazy && a.judge.Account(a.alone(id, o.Slot, o.Warmth)).Unserved <= seat.Account.Unserved
+}
+
+// Loosened returns the tightest whole bounds that would allow the option, and
+// whether bounds are all that block it.
+func (a *Advisor) Loosened(id int, o Option) (rules.Bounds, bool) {
+	bounds := a.m.Identities[id].Bounds
+	for kind, latency := range o.Solo.Latency {
+		if latency > bounds.Latency[kind] {
+			bounds.Latency[kind] = math.Ceil(latency)
+		}
+	}
+	lifted := rules.LatencyMissed
+	if o.Faults&(rules.ComeAliveMissed|rules.NeverColdNotPinned) != 0 {
+		bounds.ComeAlive = max(1, math.Ceil(o.ComeAlive.Seconds))
+		lifted |= rules.ComeAliveMissed | rules.NeverColdNotPinned
+		if bounds.ComeAlive > a.m.HoldBudgetS {
+			lifted |= rules.ProductUnreliable
+		}
+	}
+	return bounds, o.Faults != 0 && o.Faults&^lifted == 0
+}
+
+// Blocked returns the options that are cheaper and blocked only by bounds.
+func (a *Advisor) Blocked(id int, options []Option) []Option {
+	var blocked []Option
+	for _, o := range options {
+		if _, onlyBounds := a.Loosened(id, o); onlyBounds && a.isCheaper(id, o) {
+			blocked = append(blocked, o)
+		}
+	}
+	return blocked
+}
+
+// Nearest returns the dearest of some options, and among equals the one that
+// misses its bounds by least.
+func Nearest(options []Option) Option {
+	nearest := options[0]
+	for _, o := range options[1:] {
+		switch {
+		case o.Cost != nearest.Cost:
+			if o.Cost > nearest.Cost {
+				nearest = o
+			}
+		case o.Faults&rules.LatencyMissed != nearest.Faults&rules.LatencyMissed:
+			if o.Faults&rules.LatencyMissed == 0 {
+				nearest = o
+			}
+		case o.ComeAlive.Seconds < nearest.ComeAlive.Seconds:
+			nearest = o
+		}
+	}
+	return nearest
+}
+
+// Scarce returns the cheaper options that only the supply of cards blocks: the
+// cheapest one for each cell and warmth.
+func (a *Advisor) Scarce(id int, options []Option) []Option {
+	var scarce []Option
+next:
+	for _, o := range options {
+		supply := rules.WaitFailed | rules.ProductUnreliable
+		if o.Warmth.IsCold() && o.ComeAlive.Boot <= a.m.Identities[id].Bounds.ComeAlive {
+			supply |= rules.ComeAliveMissed
+		}
+		if o.ComeAlive.Unplaced > 0 {
+			supply |= rules.ComeAliveUnmeasured
+		}
+		if o.Faults == 0 || o.Faults&^supply != 0 || !a.isCheaper(id, o) {
+			continue
+		}
+		for i, listed := range scarce {
+			if listed.Warmth == o.Warmth && a.m.Slots[listed.Slot].Cell == a.m.Slots[o.Slot].Cell {
+				if o.Cost < listed.Cost {
+					scarce[i] = o
+				}
+				continue next
+			}
+		}
+		scarce = append(scarce, o)
+	}
+	return scarce
+}

@@ -1,0 +1,159 @@
+package rules
+
+import "math"
+
+// Money counts hundredths of a cent. Lanes cost whole cents, but the saving
+// asked of a move may be less than one.
+type Money int64
+
+// Cent is a hundredth of the currency.
+const Cent Money = 100
+
+// MoneyOf converts an amount, rounding up so that a small one stays above 0.
+func MoneyOf(amount float64) Money { return Money(math.Ceil(float64(amount*1e4) - 1e-6)) }
+
+// Amount converts to units of the currency.
+func (m Money) Amount() float64 { return float64(m) / 1e4 }
+
+const (
+	secondsPerHour = 3600
+	// tolerance keeps a load of exactly two containers from needing three.
+	tolerance = 1e-9
+	// mostUnserved leaves room to sum over every lane.
+	mostUnserved = 1 << 47
+)
+
+// PriceOf returns what one container costs for an hour.
+func (m *Model) PriceOf(p Profile, s Shape) float64 {
+	cards, cores := float64(p.Accelerator*float64(s.GPUs)), float64(p.Core*s.Cores)
+	memory := float64(float64(p.MemoryGiB*float64(s.MemoryMiB)) / 1024)
+	return float64((cards + cores + memory) * m.RegionMultiplier)
+}
+
+// Monthly scales container hours in the window to a month, in cents rounded half up.
+func (m *Model) Monthly(price, containerHours float64) Money {
+	cents := float64(price * containerHours * m.HoursPerMonth / float64(m.Hours) * 100)
+	// The nudge lifts a half that binary fractions left just short.
+	return Money(math.Floor(cents+0.5+min(1e-7+float64(cents*1e-14), 0.01))) * Cent
+}
+
+// FloorCost returns what a site costs with no requests at all.
+func (m *Model) FloorCost(site *Site) Money {
+	return m.Monthly(site.Price, float64(site.Floor)*float64(m.Hours))
+}
+
+// Awake returns how many containers a zero-floor lane starts.
+func (m *Model) Awake(ceiling int) int { return max(1, min(ceiling, m.FallbackFloor)) }
+
+type usage struct {
+	containerHours float64
+	unserved       int64
+	overloaded     bool
+}
+
+// usage runs a lane whose residents have been judged through the window.
+func (j *Judge) usage(lane Lane, floor int) usage {
+	var busiest float64
+	for i, r := range lane.Residents {
+		busiest += float64(j.model.Identities[r.ID].Peak * j.findings[i].PerRequest)
+	}
+	if floor > 0 && busiest <= float64(floor) {
+		return usage{containerHours: float64(floor) * float64(j.model.Hours)}
+	}
+	var u usage
+	load, lowest, ceiling := j.sumLoad(lane), float64(floor), float64(lane.Ceiling)
+	if floor > 0 {
+		u.containerHours = lowest * float64(len(load))
+	}
+	for h, l := range load {
+		if floor == 0 {
+			u.containerHours += j.coldContainers(lane, h)
+		} else if l > lowest {
+			u.containerHours += warmContainers(l, lowest, ceiling) - lowest
+		} else {
+			continue
+		}
+		u.overloaded = u.overloaded || l-tolerance > ceiling
+	}
+	if u.overloaded {
+		u.unserved = j.unserved(lane)
+	}
+	return u
+}
+
+func warmContainers(load, floor, ceiling float64) float64 {
+	if load -= tolerance; load <= floor {
+		return floor
+	} else if load >= ceiling {
+		return ceiling
+	}
+	return math.Ceil(load)
+}
+
+// coldContainers is the lesser of being awake all hour, and of the work itself
+// plus a cooldown after each request.
+func (j *Judge) coldContainers(lane Lane, hour int) float64 {
+	load, awake := j.load[hour], float64(j.model.Awake(lane.Ceiling))
+	cooling := float64(awake * j.requests(lane, hour) * j.model.CooldownS / secondsPerHour)
+	return min(warmContainers(load, awake, float64(lane.Ceiling)), load+cooling)
+}
+
+func (j *Judge) unserved(lane Lane) int64 {
+	var sum float64
+	ceiling := float64(lane.Ceiling)
+	for h, load := range j.load {
+		if load-tolerance > ceiling {
+			sum += float64(j.requests(lane, h) * (load - ceiling) / load)
+		}
+	}
+	// The nudge keeps rounding error from turning a whole number into the next.
+	return int64(min(max(1, math.Ceil(sum-1e-6-float64(sum*1e-14))), mostUnserved))
+}
+
+func (j *Judge) requests(lane Lane, hour int) float64 {
+	var sum float64
+	for _, r := range lane.Residents {
+		sum += j.model.Identities[r.ID].Requests[hour]
+	}
+	return sum
+}
+
+// sumLoad takes residents four at a time, since the search spends much of its
+// time here.
+func (j *Judge) sumLoad(lane Lane) []float64 {
+	load := j.clearedLoad()
+	for first := 0; first < len(lane.Residents); first += 4 {
+		a, perA := j.term(lane, first)
+		b, perB := j.term(lane, first+1)
+		a, b = a[:len(load)], b[:len(load)]
+		if len(lane.Residents)-first <= 2 {
+			for h := range load {
+				load[h] += float64(a[h]*perA) + float64(b[h]*perB)
+			}
+			break
+		}
+		c, perC := j.term(lane, first+2)
+		d, perD := j.term(lane, first+3)
+		c, d = c[:len(load)], d[:len(load)]
+		for h := range load {
+			load[h] += (float64(a[h]*perA) + float64(b[h]*perB)) + (float64(c[h]*perC) + float64(d[h]*perD))
+		}
+	}
+	return load
+}
+
+// term returns a resident's requests and the load of each, or none past the last resident.
+func (j *Judge) term(lane Lane, resident int) (requests []float64, perRequest float64) {
+	if resident >= len(lane.Residents) {
+		return j.model.quiet, 0
+	}
+	return j.model.Identities[lane.Residents[resident].ID].Requests, j.findings[resident].PerRequest
+}
+
+func (j *Judge) clearedLoad() []float64 {
+	if j.load == nil {
+		j.load = make([]float64, j.model.Hours)
+	}
+	clear(j.load)
+	return j.load
+}

@@ -1,0 +1,125 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Evidence is what was measured of one identity at one slot.
+type Evidence struct {
+	Slot int
+	// Solo is nil if the identity was not tested alone. Shared is fastest first.
+	Solo   *Trial
+	Shared []*Trial
+	// Footprint and Working are in MiB, or Unknown.
+	Footprint, Working int64
+	// ComeAlive is indexed by warmth.
+	ComeAlive [Snapshot + 1]ComeAlive
+}
+
+// Tested reports whether there is any receipt.
+func (e *Evidence) Tested() bool { return e.Solo != nil || len(e.Shared) > 0 }
+
+// MemoryKnown reports whether S3 can be applied.
+func (e *Evidence) MemoryKnown() bool { return e.Footprint != Unknown && e.Working != Unknown }
+
+// A Trial is the worst of the receipts with one set of co-residents (E2).
+type Trial struct {
+	// PerRequest is the load, in containers, of one request an hour.
+	PerRequest float64
+	Latency    Latencies
+	// Beside holds the co-residents that have a service level, in ID order.
+	Beside  []int
+	Sources []string
+	// bits is Beside as a set, counted from its first ID.
+	bits []uint64
+}
+
+// RanBeside reports whether the identity was a co-resident.
+func (t *Trial) RanBeside(id int) bool {
+	if len(t.Beside) == 0 {
+		return false
+	}
+	offset := uint(id - t.Beside[0])
+	return offset/64 < uint(len(t.bits)) && t.bits[offset/64]>>(offset%64)&1 != 0
+}
+
+// covers reports whether every pinned resident but self was a co-resident.
+func (t *Trial) covers(residents []Resident, self int) bool {
+	for _, r := range residents {
+		if r.Warmth == Pinned && r.ID != self && !t.RanBeside(r.ID) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *Model) evidenceAt(slot int, receipts []*Receipt, attempts []*Attempt) Evidence {
+	facts := &m.Slots[slot]
+	e := Evidence{Slot: slot, Footprint: Unknown, Working: Unknown}
+	byCompany := map[string][]*Receipt{}
+	for _, r := range receipts {
+		if r.Slot.Cell == facts.Cell {
+			e.Footprint = max(e.Footprint, r.Footprint)
+		}
+		if r.Slot == facts.Slot {
+			e.Working = max(e.Working, r.Working)
+			company := strings.Join(sortedSet(r.Beside), " ")
+			byCompany[company] = append(byCompany[company], r)
+		}
+	}
+	for company, repeats := range byCompany {
+		if company == "" {
+			e.Solo = m.worstOf(repeats)
+		} else {
+			e.Shared = append(e.Shared, m.worstOf(repeats))
+		}
+	}
+	slices.SortFunc(e.Shared, func(a, b *Trial) int {
+		return cmp.Or(cmp.Compare(a.PerRequest, b.PerRequest), slices.Compare(a.Latency[:], b.Latency[:]),
+			slices.Compare(a.Beside, b.Beside), slices.Compare(a.Sources, b.Sources))
+	})
+	for _, a := range attempts {
+		if a.Cell == facts.Cell {
+			e.Footprint = max(e.Footprint, a.Footprint)
+		}
+	}
+	for warmth := Lazy; warmth <= Snapshot; warmth++ {
+		e.ComeAlive[warmth] = comeAlive(facts, warmth, attempts)
+	}
+	return e
+}
+
+func (m *Model) worstOf(repeats []*Receipt) *Trial {
+	// A rate below this already serves nothing, and would make loads infinite.
+	const slowest = 1e-100
+	t := &Trial{}
+	for _, r := range repeats {
+		t.PerRequest = max(t.PerRequest, 1/(secondsPerHour*max(r.Rate, slowest)))
+		for kind, latency := range r.Latency {
+			t.Latency[kind] = max(t.Latency[kind], latency)
+		}
+		t.Sources = append(t.Sources, r.Source)
+	}
+	t.Sources = sortedSet(t.Sources)
+	for _, name := range repeats[0].Beside {
+		if id, known := m.ids[name]; known {
+			t.Beside = append(t.Beside, id)
+		}
+	}
+	if t.Beside = sortedSet(t.Beside); len(t.Beside) > 0 {
+		t.bits = make([]uint64, (t.Beside[len(t.Beside)-1]-t.Beside[0])/64+1)
+	}
+	for _, id := range t.Beside {
+		offset := id - t.Beside[0]
+		t.bits[offset/64] |= 1 << (offset % 64)
+	}
+	return t
+}
+
+func sortedSet[T cmp.Ordered](items []T) []T {
+	items = slices.Clone(items)
+	slices.Sort(items)
+	return slices.Compact(items)
+}

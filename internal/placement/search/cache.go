@@ -1,0 +1,46 @@
+package search
+
+import (
+	"math/bits"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// A scoreCache remembers the judge's verdicts by a 64-bit digest of the lane.
+// The search tries the same lanes again and again.
+type scoreCache struct {
+	entries []cachedScore
+	// salt is changed to forget everything.
+	salt uint64
+}
+
+type cachedScore struct {
+	digest   uint64
+	unserved int64
+	cost     rules.Money
+	missed   int16
+	moves    int16
+	allowed  bool
+}
+
+func newScoreCache(identities int) scoreCache {
+	return scoreCache{entries: make([]cachedScore, 1<<min(14, 8+bits.Len(uint(identities))))}
+}
+
+// score returns the net score of a lane, if it is allowed.
+func (st *state) score(l rules.Lane) (rules.Score, bool) {
+	digest := mix(mix(st.scores.salt+uint64(l.Slot)) + uint64(l.Origin+1)<<32 + uint64(l.Floor))
+	for _, fallback := range l.Fallbacks {
+		digest = mix(digest + uint64(fallback))
+	}
+	for _, r := range l.Residents {
+		digest = bits.RotateLeft64((digest^(uint64(r.ID)<<3|uint64(r.Warmth)))*golden, 29)
+	}
+	digest = mix(digest)
+	entry := &st.scores.entries[digest&uint64(len(st.scores.entries)-1)]
+	if entry.digest != digest {
+		score, broken := netScore(st.judge, l)
+		*entry = cachedScore{digest, score.Unserved, score.Cost, int16(score.Missed), int16(score.Moves), broken == 0 && st.m.MayPropose(l.Site, l.Residents)}
+	}
+	return rules.Score{Missed: int(entry.missed), Unserved: entry.unserved, Cost: entry.cost, Moves: int(entry.moves)}, entry.allowed
+}

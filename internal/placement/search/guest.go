@@ -1,0 +1,80 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// hostsInView bounds how many hosts a guest is offered to in one round.
+const hostsInView = 96
+
+// offerHosts tries the identity as a lazy guest: on the lanes that this round
+// has changed, and on those of the hosts in view.
+func (st *state) offerHosts(id int) {
+	if len(st.roles[id].lazyAt) == 0 {
+		return
+	}
+	for _, c := range st.journal[st.firstChange:] {
+		if c.added && c.lane.firstHost != nobody && st.isLive(c.lane) && st.offerHost(id, c.lane) {
+			return
+		}
+	}
+	inView := min(hostsInView, len(st.hosts))
+	if inView == 0 {
+		return
+	}
+	start := st.random.below(inView)
+	for i := range inView {
+		host := st.hostInView((start + i) % inView)
+		if l := st.laneOf[host]; l != nil && l.firstHost == host && st.offerHost(id, l) {
+			return
+		}
+	}
+}
+
+func (st *state) hostInView(i int) int {
+	if i += st.view; i >= len(st.hosts) {
+		i -= len(st.hosts)
+	}
+	return st.hosts[i]
+}
+
+// offerHost estimates the cost of a guest on a lane, and reports whether the
+// offer can no longer be bettered.
+func (st *state) offerHost(id int, l *lane) bool {
+	e, guest := st.m.At(id, l.Slot), rules.Resident{ID: id, Warmth: rules.Lazy}
+	memory := l.memory.With(rules.Lazy, e)
+	if memory.Incomplete || memory.Total() > st.m.Slots[l.Slot].UsableMiB || !slices.Contains(st.roles[id].lazyAt, l.Slot) || e.Solo == nil || st.overlooks() {
+		return false
+	}
+	growth := rules.Score{Missed: -1, Cost: st.m.MinSaving, Moves: 1}
+	perHour := float64(st.floorCost(l.Slot)) / float64(st.m.Hours)
+	most := math.MaxFloat64
+	if st.offer.found && st.offer.growth.CompareService(growth) == 0 && perHour > 0 {
+		most = float64(st.offer.growth.Cost-growth.Cost) / perHour
+	}
+	extra, ok := st.roomOf(l).extraHours(st.trafficOf(id), e.Solo.PerRequest, float64(l.Ceiling), most)
+	growth.Cost += rules.Money(extra * perHour)
+	wait, crowding := e.ComeAlive[rules.Lazy].Seconds, memory.Total()-l.memory.Total()
+	if !ok || !st.beatsOffer(growth, wait, crowding) {
+		return false
+	}
+	st.residents = rules.Joined(st.residents[:0], l.Residents, guest)
+	if st.isUnusual(id, l) {
+		if _, allowed := st.score(rules.Lane{Site: l.Site, Residents: st.residents}); !allowed {
+			return false
+		}
+	}
+	st.offer = offer{true, true, l, rules.Lane{Site: l.Site, Residents: append(st.offer.lane.Residents[:0], st.residents...)}, growth, wait, crowding}
+	return extra == 0 && crowding == 0 && !st.fastestFirst
+}
+
+// isUnusual reports whether rules that the estimate ignores might forbid the guest.
+func (st *state) isUnusual(id int, l *lane) bool {
+	host, home := st.m.Identities[l.firstHost], st.m.Homes[id]
+	return l.Origin != rules.New || len(l.Fallbacks) > 0 || l.score.Unserved > 0 || st.m.ConcurrentLazies ||
+		!host.MayShare() || host.Bundle != st.m.Identities[id].Bundle || !st.m.Slots[l.Slot].MayShare() ||
+		home.Site != nil && home.Warmth == rules.Lazy && home.Site.Slot == l.Slot
+}

@@ -1,0 +1,126 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// Each move changes the plan around one identity. If it reports false, an
+// identity of the current plan is left without a lane and the move must be undone.
+// The chances in them were set by trial; the search is not sensitive to them.
+
+// relocate moves one identity to its best place.
+func (st *state) relocate(id int) bool {
+	st.beginRound(false)
+	st.evict(id)
+	return st.recreate()
+}
+
+// dissolve finds new places for all on an identity's lane.
+func (st *state) dissolve(id int) bool {
+	st.beginRound(true)
+	st.emptyLaneOf(id)
+	return st.recreate()
+}
+
+// shake ruins a few lanes and recreates them, or puts a current lane back as it was.
+func (st *state) shake(id int) bool {
+	st.beginRound(true)
+	if home := st.m.Homes[id].Site; home != nil && st.random.percent(10) {
+		current := st.m.Current[home.Origin]
+		for _, r := range current.Residents {
+			st.evict(r.ID)
+		}
+		st.replace(nil, current)
+		return st.recreate()
+	}
+	st.ruinAround(id)
+	if st.random.percent(10) {
+		st.openAnyLane(id)
+	}
+	return st.recreate()
+}
+
+// regroup rebuilds a lane on a random slot, and holds it there while it tries to
+// dissolve the lanes around it. That is how several small cards are traded for a
+// large one, which no single step would find worth its cost. A result that is
+// dearer by less than slack gets a few more rounds to prove itself.
+func (st *state) regroup(id int, slack float64) bool {
+	const mostDissolved, extraRounds = 16, 6
+	before := st.total.Cost
+	st.beginRound(true)
+	st.emptyLaneOf(id)
+	st.openAnyLane(id)
+	st.anchor = id
+	complete := st.recreate()
+	nearby := slices.Clone(st.partnersOf(id))
+	st.random.shuffle(nearby)
+	nearby = append(nearby, st.pickDear(), st.pickDear())
+	tried := make([]*lane, 0, mostDissolved)
+	for _, other := range nearby {
+		if l := st.laneOf[other]; complete && l != nil && l != st.laneOf[id] && len(tried) < mostDissolved && !slices.Contains(tried, l) {
+			tried = append(tried, l)
+			st.improveBy(st.dissolve, other)
+		}
+	}
+	st.anchor = nobody
+	if growth := float64(st.total.Cost - before); complete && growth > 0 && growth < slack {
+		for range extraRounds {
+			st.improveBy(st.shake, pick(&st.random, nearby))
+		}
+	}
+	return complete
+}
+
+// openAnyLane gives an evicted identity a warm lane at a random slot, perhaps
+// with a partner. A lane that is dear at first may be the cheapest once it is full.
+func (st *state) openAnyLane(id int) {
+	slots := st.roles[id].pinnedAt
+	if len(slots) == 0 {
+		return
+	}
+	opened := rules.Lane{Site: st.m.Slots[pick(&st.random, slots)].WarmSite, Residents: []rules.Resident{{ID: id, Warmth: rules.Pinned}}}
+	if partners := st.partnersOf(id); len(partners) > 0 && st.random.percent(60) {
+		partner := rules.Resident{ID: pick(&st.random, partners), Warmth: rules.Pinned}
+		pair := rules.Lane{Site: opened.Site, Residents: rules.Joined(nil, opened.Residents, partner)}
+		if _, allowed := st.score(pair); allowed {
+			st.evict(partner.ID)
+			opened = pair
+		}
+	}
+	st.replace(nil, opened)
+}
+
+// ruinAround evicts at an identity and at up to three others: partners,
+// residents of a lane that takes guests, or anyone.
+func (st *state) ruinAround(id int) {
+	st.ruinAt(id)
+	for range 1 + st.random.below(3) {
+		other := pick(&st.random, st.ids)
+		switch partners := st.partnersOf(id); {
+		case len(partners) > 0 && st.random.percent(50):
+			other = pick(&st.random, partners)
+		case len(st.hosts) > 0 && st.random.percent(50):
+			if l := st.laneOf[st.hostInView(st.random.below(min(hostsInView, len(st.hosts))))]; l != nil {
+				other = pick(&st.random, l.Residents).ID
+			}
+		}
+		st.ruinAt(other)
+		if st.random.percent(30) {
+			id = other
+		}
+	}
+}
+
+// ruinAt evicts an identity, and perhaps some or all of its lane.
+func (st *state) ruinAt(id int) {
+	switch l := st.laneOf[id]; {
+	case l == nil || st.random.percent(45):
+		st.evict(id)
+	case st.random.percent(60):
+		st.emptyLaneOf(id)
+	default:
+		st.evictWhere(l, func(r rules.Resident) bool { return r.ID == id || st.random.percent(40) })
+	}
+}

@@ -1,0 +1,165 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// round holds what lasts for one ruin and recreation.
+type round struct {
+	// firstChange is where the round starts in the journal.
+	firstChange int
+	// view is the index in hosts of the first one in view.
+	view    int
+	evicted []evictee
+	// anchor is an identity whose lane must keep its site, or nobody.
+	anchor int
+	// careless adds noise to insertion. fastestFirst breaks its ties by come-alive.
+	careless, fastestFirst bool
+
+	offer     offer
+	residents []rules.Resident
+}
+
+type evictee struct {
+	id    int
+	order float64
+}
+
+func (st *state) beginRound(careless bool) {
+	st.firstChange, st.evicted, st.careless = len(st.journal), st.evicted[:0], careless
+	st.moveView()
+}
+
+func (st *state) moveView() {
+	if len(st.hosts) > hostsInView {
+		st.view = st.random.below(len(st.hosts))
+	}
+}
+
+func everyone(rules.Resident) bool { return true }
+
+func (st *state) emptyLaneOf(id int) {
+	if l := st.laneOf[id]; l != nil {
+		st.evictWhere(l, everyone)
+	} else {
+		st.evict(id)
+	}
+}
+
+func (st *state) evict(id int) {
+	if l := st.laneOf[id]; l != nil {
+		st.evictWhere(l, func(r rules.Resident) bool { return r.ID == id })
+	} else {
+		st.evicted = append(st.evicted, evictee{id: id})
+	}
+}
+
+// evictWhere takes residents off a lane, and then whoever cannot stay without them.
+func (st *state) evictWhere(l *lane, leaves func(rules.Resident) bool) {
+	st.remove(l)
+	st.residents = append(st.residents[:0], l.Residents...)
+	if st.keepUnless(l.Site, leaves) || st.keepUnless(l.Site, func(r rules.Resident) bool { return r.Warmth == rules.Lazy }) {
+		return
+	}
+	st.keepUnless(l.Site, everyone)
+}
+
+// keepUnless evicts some of st.residents, and reports whether the rest make a lane.
+func (st *state) keepUnless(site *rules.Site, leaves func(rules.Resident) bool) bool {
+	staying := st.residents[:0]
+	for _, r := range st.residents {
+		if leaves(r) {
+			st.evicted = append(st.evicted, evictee{id: r.ID})
+		} else {
+			staying = append(staying, r)
+		}
+	}
+	if st.residents = staying; len(staying) == 0 {
+		return true
+	}
+	if !st.m.MayPropose(site, staying) && site.Floor > 0 {
+		site = st.m.Slots[site.Slot].WarmSite
+	}
+	return st.replace(nil, rules.Lane{Site: site, Residents: staying})
+}
+
+// recreate inserts the evicted, and gives each changed lane its best site.
+func (st *state) recreate() bool {
+	st.orderEvicted()
+	st.insertions += 1 + int64(len(st.evicted))
+	complete := true
+	for _, e := range st.evicted {
+		complete = (st.laneOf[e.id] != nil || st.insert(e.id)) && complete
+	}
+	for _, e := range st.evicted {
+		if !complete && st.laneOf[e.id] == nil && !st.insert(e.id) && st.m.Homes[e.id].Site != nil {
+			return false
+		}
+	}
+	for i, end := st.firstChange, len(st.journal); i < end; i++ {
+		if c := st.journal[i]; c.added && c.lane.Floor > 0 && st.isLive(c.lane) && (st.anchor == nobody || st.laneOf[st.anchor] != c.lane) {
+			st.resite(c.lane)
+		}
+	}
+	return true
+}
+
+// orderEvicted mostly puts those that need a pinned place before possible guests,
+// and within each, orders by memory, by traffic or at random.
+func (st *state) orderEvicted() {
+	by, guestsLast := st.random.below(3), !st.careless || st.random.percent(65)
+	for i := range st.evicted {
+		e := &st.evicted[i]
+		identity := st.m.Identities[e.id]
+		switch {
+		case by == 0 && len(identity.Evidence) > 0:
+			e.order = float64(identity.Evidence[0].Footprint)
+		case by == 1:
+			e.order = identity.Total
+		default:
+			e.order = float64(st.random.below(1 << 20))
+		}
+		e.order = 1 / (2 + e.order)
+		if guestsLast && len(st.roles[e.id].lazyAt) > 0 {
+			e.order += 2
+		}
+	}
+	slices.SortFunc(st.evicted, func(a, b evictee) int {
+		if a.order != b.order {
+			return cmp.Compare(a.order, b.order)
+		}
+		return a.id - b.id
+	})
+}
+
+// resite moves a warm lane's residents together to another slot, or back to a
+// current lane of theirs, if that is better.
+func (st *state) resite(l *lane) {
+	best, bestScore := l.Site, l.score
+	try := func(site *rules.Site) {
+		atLeast := rules.Score{Missed: -len(l.Residents), Cost: st.floorCost(site.Slot) + st.charge(l, site)}
+		if site == l.Site || site.Floor == 0 || !st.isFree(site) || bestScore.Less(atLeast) {
+			return
+		}
+		score, ok := st.score(rules.Lane{Site: site, Residents: l.Residents})
+		if score.Cost += st.charge(l, site); ok && (score.Less(bestScore) || score == bestScore && st.careless && st.random.percent(30)) {
+			best, bestScore = site, score
+		}
+	}
+	for _, r := range l.Residents {
+		if home := st.m.Homes[r.ID].Site; home != nil {
+			try(home)
+		}
+	}
+	if l.firstPinned != nobody {
+		for _, slot := range st.roles[l.firstPinned].pinnedAt {
+			try(st.m.Slots[slot].WarmSite)
+		}
+	}
+	if best != l.Site {
+		st.replace(l, rules.Lane{Site: best, Residents: l.Residents})
+	}
+}

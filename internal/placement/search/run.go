@@ -1,0 +1,100 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// exactSteps is how many lanes and partial plans one run may try before it
+// gives up on a proof.
+const exactSteps = 60_000_000
+
+// A run is one search from one current plan.
+type run struct {
+	searcher
+	*links
+	limited bool
+	steps   int64
+	// frozen are the lanes that K4 holds, and free the identities on no such lane.
+	frozen []rules.Lane
+	free   []int
+	// solved are the best lanes of the small groups, ignoring capacity. The
+	// other free identities are open.
+	solved []rules.Lane
+	open   []int
+}
+
+func (s searcher) newRun(m *rules.Model, limited bool) *run {
+	r := &run{searcher: s, links: newLinks(m), limited: limited, steps: int64(exactSteps * max(1, s.Effort))}
+	r.frozen, r.free = splitFrozen(m)
+	small, large := r.groups(r.free)
+	r.open = large
+	for _, group := range small {
+		if lanes, outcome := solveExactly(s.ctx, m, group, nil, &r.steps); outcome == proved {
+			r.solved = append(r.solved, lanes...)
+		} else {
+			r.open = append(r.open, group...)
+		}
+	}
+	slices.Sort(r.open)
+	return r
+}
+
+func splitFrozen(m *rules.Model) (frozen []rules.Lane, free []int) {
+	for _, lane := range m.Current {
+		if !lane.Priced {
+			frozen = append(frozen, lane)
+		}
+	}
+	for id := range m.Identities {
+		if !m.Frozen(id) {
+			free = append(free, id)
+		}
+	}
+	return frozen, free
+}
+
+// solve finds the cheapest plan, and then if need be one that fits.
+func (r *run) solve(improve func(*state, searcher)) Result {
+	cheapest := slices.Concat(r.frozen, r.solved)
+	if len(r.open) > 0 {
+		st := newState(r.links, r.open, currentLanesOf(r.m, r.open), nil)
+		improve(st, r.searcher)
+		cheapest = append(cheapest, st.lanes()...)
+	}
+	if !r.limited || r.fits(cheapest) {
+		return Result{Lanes: cheapest, Fits: true, Optimal: len(r.open) == 0}
+	}
+	held := r.m.Use(r.frozen)
+	if len(r.free) <= largestExact {
+		switch lanes, outcome := solveExactly(r.ctx, r.m, r.free, held, &r.steps); outcome {
+		case proved:
+			return Result{Lanes: slices.Concat(r.frozen, lanes), Fits: true, Optimal: true}
+		case impossible:
+			return Result{Lanes: cheapest, Optimal: true}
+		}
+	}
+	service, start := scoreOf(r.m, cheapest), cheapest[len(r.frozen):]
+	if r.fits(r.m.Current) && scoreOf(r.m, r.m.Current).CompareService(service) <= 0 {
+		start = currentLanesOf(r.m, r.free)
+	}
+	st := newState(r.links, r.free, start, held)
+	improve(st, r.searcher)
+	lanes := slices.Concat(r.frozen, st.lanes())
+	return Result{Lanes: lanes, Fits: r.fits(lanes)}
+}
+
+func (r *run) fits(lanes []rules.Lane) bool { return r.m.Excess(r.m.Use(lanes)) == 0 }
+
+// currentLanesOf returns the current lanes of some identities, which must
+// include all the residents of those lanes.
+func currentLanesOf(m *rules.Model, ids []int) []rules.Lane {
+	var lanes []rules.Lane
+	for _, id := range ids {
+		if home := m.Homes[id].Site; home != nil && m.Current[home.Origin].Residents[0].ID == id {
+			lanes = append(lanes, m.Current[home.Origin])
+		}
+	}
+	return lanes
+}

@@ -1,0 +1,110 @@
+// Package search finds the best plan among those that package rules allows.
+//
+// Identities that can never share a lane are planned apart. A group of up to
+// 14 is solved exactly, over its subsets. Larger groups are annealed by ruin
+// and recreate. The search guesses at costs to choose what to try, but only
+// [rules.Judge] admits and scores a lane.
+package search
+
+import (
+	"context"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// Options adjust a search.
+type Options struct {
+	// Effort multiplies the number of steps.
+	Effort float64
+	// Progress, if set, hears how many stages of an annealing are done.
+	Progress func(done, total int)
+}
+
+// A Result is the best plan found. If it does not fit capacity, it is the best
+// that ignores capacity.
+type Result struct {
+	Lanes         []rules.Lane
+	Fits, Optimal bool
+}
+
+// Best searches from the model's current plan. The only error is that of ctx.
+func Best(ctx context.Context, m *rules.Model, options Options) (Result, error) {
+	s := searcher{ctx, options}
+	result := s.settled(m, s.first(m, true), true)
+	if !result.Fits {
+		cheapest := s.settled(m, s.first(m, false), false)
+		if m.Excess(m.Use(cheapest.Lanes)) == 0 {
+			result = s.settled(m, Result{Lanes: cheapest.Lanes, Fits: true}, true)
+		} else {
+			result.Lanes, result.Optimal = cheapest.Lanes, result.Optimal && cheapest.Optimal
+		}
+	}
+	return result, ctx.Err()
+}
+
+// A searcher cuts its work short once ctx is done. What it then returns is
+// still a valid plan, which Best discards.
+type searcher struct {
+	ctx context.Context
+	Options
+}
+
+// first anneals, unless polishing finds nothing to change in the current plan.
+// Every result ends as such a plan, so planning from it changes nothing.
+func (s searcher) first(m *rules.Model, limited bool) Result {
+	r := s.newRun(m, limited)
+	if len(m.Current) == 0 {
+		return r.solve((*state).anneal)
+	}
+	polished := r.solve((*state).polish)
+	if polished.Optimal || polished.Fits && isCurrent(m, polished.Lanes) {
+		return polished
+	}
+	annealed := r.solve((*state).anneal)
+	a, p := scoreOf(m, annealed.Lanes), scoreOf(m, polished.Lanes)
+	if a.CompareService(p) == 0 && annealed.Fits != polished.Fits {
+		if polished.Fits {
+			return polished
+		}
+		return annealed
+	}
+	if p.Less(a) {
+		return polished
+	}
+	return annealed
+}
+
+// settled plans again from the result until that changes nothing.
+func (s searcher) settled(m *rules.Model, result Result, limited bool) Result {
+	for result.Fits && !isCurrent(m, result.Lanes) && s.ctx.Err() == nil {
+		m = m.From(result.Lanes)
+		next := s.newRun(m, limited).solve((*state).polish)
+		next.Optimal = result.Optimal && (next.Optimal || isCurrent(m, next.Lanes))
+		result = next
+	}
+	return result
+}
+
+func isCurrent(m *rules.Model, lanes []rules.Lane) bool {
+	return len(lanes) == len(m.Current) && !slices.ContainsFunc(lanes, func(lane rules.Lane) bool {
+		return lane.Origin == rules.New || !slices.Equal(lane.Residents, m.Current[lane.Origin].Residents)
+	})
+}
+
+// netScore counts each resident as one identity fewer left unplaced, so that an
+// unplaced identity needs no score of its own.
+func netScore(judge *rules.Judge, lane rules.Lane) (rules.Score, rules.Fault) {
+	score, broken := judge.Score(lane)
+	score.Missed -= len(lane.Residents)
+	return score, broken
+}
+
+func scoreOf(m *rules.Model, lanes []rules.Lane) (total rules.Score) {
+	judge := rules.NewJudge(m)
+	for _, lane := range lanes {
+		score, _ := netScore(judge, lane)
+		total = total.Plus(score)
+	}
+	return total
+}

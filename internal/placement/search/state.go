@@ -1,0 +1,249 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// A lane is an allowed lane and its net score. Only its room ever changes.
+type lane struct {
+	rules.Lane
+	score rules.Score
+	// firstPinned and firstHost are IDs, or nobody. They let a scan over
+	// identities meet each lane once.
+	firstPinned, firstHost int
+	memory                 rules.Memory
+	room                   *room
+	// parent is this lane without its newest guest, until the round ends. Its
+	// room is the quickest way to this one's.
+	parent *lane
+	guest  int
+}
+
+const nobody = -1
+
+// A state is a plan for some identities that can be changed and changed back.
+type state struct {
+	*links
+	judge *rules.Judge
+	ids   []int
+	// laneOf is by identity, and keeper by current lane. Either may hold nil.
+	laneOf, keeper []*lane
+	total          rules.Score
+	// use is nil if capacity is ignored. Each accelerator too many counts as penalty.
+	use     []int64
+	penalty float64
+	journal []change
+	// insertions measures the work done so far.
+	insertions int64
+
+	random random
+	seed   uint64
+	scores scoreCache
+	// lone and traffic are by identity, and dearness is a running sum over ids.
+	// All are filled on first use.
+	lone     [][]*lane
+	traffic  []*traffic
+	dearness []float64
+	spare    []*room
+	round
+}
+
+type change struct {
+	lane  *lane
+	added bool
+}
+
+// newState starts from the given lanes, and places the other identities where it can.
+func newState(l *links, ids []int, start []rules.Lane, held []int64) *state {
+	n := len(l.m.Identities)
+	st := &state{links: l, judge: rules.NewJudge(l.m), ids: ids, laneOf: make([]*lane, n), keeper: make([]*lane, len(l.m.Current)),
+		use: slices.Clone(held), seed: seedOf(l.m), scores: newScoreCache(len(ids)), lone: make([][]*lane, n), traffic: make([]*traffic, n)}
+	st.anchor = nobody
+	st.random = random(st.seed)
+	for _, given := range start {
+		score, _ := st.score(given)
+		st.add(st.newLane(given, score))
+	}
+	st.penalty = st.prohibitivePenalty()
+	st.commit()
+	return st
+}
+
+func (st *state) newLane(given rules.Lane, score rules.Score) *lane {
+	l := &lane{Lane: rules.Lane{Site: given.Site, Residents: slices.Clone(given.Residents)}, score: score, firstPinned: nobody, firstHost: nobody}
+	for _, r := range slices.Backward(l.Residents) {
+		l.memory = l.memory.With(r.Warmth, st.m.At(r.ID, l.Slot))
+		if r.Warmth == rules.Pinned {
+			l.firstPinned = r.ID
+			if st.m.Identities[r.ID].NeverCold() {
+				l.firstHost = r.ID
+			}
+		}
+	}
+	return l
+}
+
+func (st *state) add(l *lane) {
+	st.journal = append(st.journal, change{l, true})
+	st.attach(l)
+}
+
+func (st *state) remove(l *lane) {
+	st.journal = append(st.journal, change{l, false})
+	st.detach(l)
+}
+
+func (st *state) attach(l *lane) {
+	st.point(l, l)
+	st.total = st.total.Plus(l.score)
+	for limit := range st.use {
+		st.use[limit] += l.Use[limit]
+	}
+}
+
+func (st *state) detach(l *lane) {
+	st.point(l, nil)
+	st.total = st.total.Minus(l.score)
+	for limit := range st.use {
+		st.use[limit] -= l.Use[limit]
+	}
+}
+
+func (st *state) point(l, to *lane) {
+	for _, r := range l.Residents {
+		st.laneOf[r.ID] = to
+	}
+	if l.Origin != rules.New {
+		st.keeper[l.Origin] = to
+	}
+}
+
+func (st *state) isLive(l *lane) bool { return st.laneOf[l.Residents[0].ID] == l }
+
+// undo takes back the changes after the first kept.
+func (st *state) undo(kept int) {
+	undone := st.journal[kept:]
+	for _, c := range slices.Backward(undone) {
+		if c.added {
+			st.detach(c.lane)
+		} else {
+			st.attach(c.lane)
+		}
+	}
+	st.recycle(undone)
+	st.journal = st.journal[:kept]
+}
+
+// commit makes the changes so far permanent.
+func (st *state) commit() {
+	st.recycle(st.journal)
+	st.journal = st.journal[:0]
+}
+
+func (st *state) recycle(changes []change) {
+	for _, c := range changes {
+		c.lane.parent = nil
+		if c.lane.room != nil && !st.isLive(c.lane) {
+			st.spare, c.lane.room = append(st.spare, c.lane.room), nil
+		}
+	}
+}
+
+// restore returns to the plan that an earlier copy of laneOf describes.
+func (st *state) restore(laneOf []*lane) {
+	for _, id := range st.ids {
+		if l := st.laneOf[id]; l != nil {
+			st.remove(l)
+		}
+	}
+	for _, id := range st.ids {
+		if laneOf[id] != nil && st.laneOf[id] == nil {
+			st.add(laneOf[id])
+		}
+	}
+	st.commit()
+}
+
+func (st *state) lanes() []rules.Lane {
+	var lanes []rules.Lane
+	for _, id := range st.ids {
+		if l := st.laneOf[id]; l != nil && l.Residents[0].ID == id {
+			lanes = append(lanes, l.Lane)
+		}
+	}
+	return lanes
+}
+
+// A standing is a plan's score and by how much it passes capacity.
+type standing struct {
+	rules.Score
+	excess int64
+}
+
+func (st *state) standing() standing {
+	if st.use == nil {
+		return standing{Score: st.total}
+	}
+	return standing{st.total, st.m.Excess(st.use)}
+}
+
+func (s standing) beats(o standing) bool {
+	if s.CompareService(o.Score) == 0 && s.excess != o.excess {
+		return s.excess < o.excess
+	}
+	return s.Less(o.Score)
+}
+
+// charge returns the penalty that swapping one site for another would add.
+// The old one may be nil.
+func (st *state) charge(old *lane, site *rules.Site) rules.Money {
+	var growth int64
+	for l, use := range st.use {
+		over := use - st.m.Limits[l].Accelerators
+		after := over + site.Use[l]
+		if old != nil {
+			after -= old.Use[l]
+		}
+		growth += max(0, after) - max(0, over)
+	}
+	const most = 1e17
+	return rules.Money(max(-most, min(most, float64(growth)*st.penalty)))
+}
+
+// prohibitivePenalty is more than any lane could save.
+func (st *state) prohibitivePenalty() float64 {
+	var dearest rules.Money
+	for _, id := range st.ids {
+		for i := range st.m.Identities[id].Evidence {
+			if e := &st.m.Identities[id].Evidence[i]; e.Tested() {
+				dearest = max(dearest, st.m.FloorCost(st.m.Slots[e.Slot].WarmSite))
+			}
+		}
+	}
+	return float64(dearest+st.m.MinSaving+rules.Cent) * float64(st.m.MaxContainers) * 4
+}
+
+// loneOptions returns the allowed lanes of an identity alone, best first.
+func (st *state) loneOptions(id int) []*lane {
+	if st.lone[id] != nil {
+		return st.lone[id]
+	}
+	options := []*lane{}
+	for _, given := range loneLanes(st.m, id) {
+		if score, ok := st.score(given); ok {
+			options = append(options, st.newLane(given, score))
+		}
+	}
+	slices.SortStableFunc(options, func(a, b *lane) int {
+		if a.score.Less(b.score) {
+			return -1
+		} else if b.score.Less(a.score) {
+			return 1
+		}
+		return 0
+	})
+	st.lone[id] = options
+	return options
+}

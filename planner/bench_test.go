@@ -1,0 +1,45 @@
+package planner_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/plumbline/plumbline/planner"
+)
+
+func benchmarkPlan(e planner.Estate, parameters planner.Parameters) func(*testing.B) {
+	e.Parameters = parameters
+	return func(b *testing.B) {
+		b.ReportAllocs()
+		var result planner.Result
+		for b.Loop() {
+			result, _ = plan(b, e)
+		}
+		b.ReportMetric(result.Report.Totals.MonthlyCost, "USD/month")
+	}
+}
+
+// The baseline, at effort 0, places each identity greedily and then moves one at a time.
+func BenchmarkPlan(b *testing.B) {
+	for _, size := range []struct{ identities, testedTogether int }{{200, 4}, {200, 24}, {2000, 24}} {
+		b.Run(fmt.Sprintf("%d-in-groups-of-%d", size.identities, size.testedTogether), func(b *testing.B) {
+			e := fleet(1, size.identities, size.testedTogether)
+			b.Run("plumbline", benchmarkPlan(e, planner.Parameters{Savings: ptr(false)}))
+			if size.identities <= 200 {
+				b.Run("plumbline-with-savings", benchmarkPlan(e, planner.Parameters{}))
+			}
+			b.Run("greedy", benchmarkPlan(e, planner.Parameters{Savings: ptr(false), Effort: ptr(0.0)}))
+		})
+	}
+}
+
+func BenchmarkProve(b *testing.B) {
+	five := awkwardEstate(newDice(1), 5)
+	b.Run("5/plumbline", benchmarkPlan(five, five.Parameters))
+	b.Run("5/naive", func(b *testing.B) {
+		for b.Loop() {
+			newNaive(five).best()
+		}
+	})
+	b.Run("14/plumbline", benchmarkPlan(fleet(1, 14, 14), planner.Parameters{Savings: ptr(false)}))
+}

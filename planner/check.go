@@ -1,0 +1,130 @@
+package planner
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// CheckOptions adjust [Check].
+type CheckOptions struct {
+	// Hourly fills in the Hours of each lane.
+	Hourly bool `json:"hourly,omitempty"`
+}
+
+// A Verdict is what a plan costs and which rules it breaks.
+type Verdict struct {
+	// Violations is empty if the plan is allowed.
+	Violations []Violation `json:"violations"`
+	// Unplaced lists the identities that have a service level and no lane.
+	Unplaced []string      `json:"unplaced"`
+	Totals   Totals        `json:"totals"`
+	Lanes    []LaneReport  `json:"lanes"`
+	Capacity []CapacityUse `json:"capacity"`
+}
+
+// A Violation is one rule that one lane or identity breaks.
+type Violation struct {
+	Reason Reason `json:"reason"`
+	// Lane and Identity are empty where the rule is not about one.
+	Lane     string `json:"lane,omitempty"`
+	Identity string `json:"identity,omitempty"`
+	Message  string `json:"message"`
+	// Kept marks an identity that misses a bound on its current lane and at its
+	// current warmth. [Plan] leaves it there if it has nowhere else to go, and
+	// writes no other violation.
+	Kept bool `json:"kept,omitempty"`
+}
+
+// Check applies the rules that [Plan] obeys to any plan, taking the ceilings and
+// envelopes of new lanes as written. What the estate's current plan already lacks
+// is excused, so set Current to nil to judge a plan on evidence alone.
+//
+// A plan that breaks rules is no error. The error is a *[plumbline.InputError].
+func Check(estate Estate, layout Layout, options CheckOptions) (Verdict, error) {
+	c, err := compile(estate, &layout)
+	if err != nil {
+		return Verdict{}, err
+	}
+	a := c.assess(layout)
+	verdict := Verdict{Capacity: a.capacity()}
+	verdict.Lanes, verdict.Totals = a.laneReports()
+	verdict.Violations, verdict.Unplaced = a.rosterViolations(layout)
+	for i := range a.lanes {
+		verdict.Violations = append(verdict.Violations, a.laneViolations(i)...)
+		if options.Hourly {
+			for _, hour := range a.judge.Hours(a.accounts[i].Lane) {
+				verdict.Lanes[i].Hours = append(verdict.Lanes[i].Hours, LaneHour(hour))
+			}
+		}
+	}
+	for _, use := range verdict.Capacity {
+		if use.Exceeded {
+			verdict.Violations = append(verdict.Violations, Violation{Reason: ReasonCapacityExceeded, Message: use.excess()})
+		}
+	}
+	if layout.Placement != c.placement {
+		verdict.Violations = append(verdict.Violations, Violation{Reason: ReasonWrongPlacement,
+			Message: "the plan is for " + problem.Quote(layout.Placement) + ", and was priced for " + problem.Quote(c.placement)})
+	}
+	return verdict, nil
+}
+
+// rosterViolations finds the identities that should not be in the plan, or out
+// of it, or where they are.
+func (a *assessment) rosterViolations(layout Layout) (violations []Violation, unplaced []string) {
+	violations, unplaced = []Violation{}, []string{}
+	assignments := assignmentsOf(&layout)
+	for _, name := range sortedKeys(assignments) {
+		if _, known := a.model.ID(name); !known {
+			violations = append(violations, Violation{Reason: ReasonNoServiceLevel, Lane: assignments[name].Lane, Identity: name,
+				Message: "it has no service level, so it must leave the plan"})
+		}
+	}
+	for id, identity := range a.model.Identities {
+		assignment, placed := assignments[identity.Name]
+		home := a.model.Homes[id]
+		if !placed {
+			unplaced = append(unplaced, identity.Name)
+		}
+		switch {
+		case home.Site == nil:
+		case !placed:
+			violations = append(violations, Violation{Reason: ReasonDropped, Identity: identity.Name, Message: "it is served today and has no lane in the plan"})
+		case a.model.Frozen(id) && assignment != Assignment{identity.Name, a.Current.Lanes[home.Site.Written].Name, warmthOf(home.Warmth)}:
+			violations = append(violations, Violation{Reason: ReasonCurrentUnpriced, Lane: assignment.Lane, Identity: identity.Name,
+				Message: "its current lane has no price, so nothing can justify moving it"})
+		}
+	}
+	return violations, unplaced
+}
+
+func assignmentsOf(layout *Layout) map[string]Assignment {
+	assignments := map[string]Assignment{}
+	for _, assignment := range valueOr(layout, Layout{}).Identities {
+		assignments[assignment.Identity] = assignment
+	}
+	return assignments
+}
+
+func (a *assessment) laneViolations(i int) []Violation {
+	lane, account := a.lanes[i], &a.accounts[i]
+	violations := a.explainLane(i, account.Broken)
+	if kept := a.keptSite(lane.Name, account.Lane); kept != nil {
+		want := a.Current.Lanes[kept.Written].capped(a.model.MaxContainers)
+		// With another bundle or fallback it is judged as a new lane, and loses its excuses.
+		want.Bundle, want.FallbackCells = lane.Bundle, lane.FallbackCells
+		if !reflect.DeepEqual(lane, want) {
+			violations = append(violations, Violation{Reason: ReasonLaneAltered, Lane: lane.Name,
+				Message: "a lane that keeps a resident must keep its pool, slot, ceiling and envelope, capped by maxContainers"})
+		}
+	}
+	for r, finding := range account.Findings {
+		violations = append(violations, a.explainResident(i, r, finding.Broken)...)
+		violations = append(violations, a.misses(i, r)...)
+	}
+	slices.SortStableFunc(violations, func(a, b Violation) int { return cmp.Compare(a.Identity, b.Identity) })
+	return violations
+}

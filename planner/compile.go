@@ -1,0 +1,196 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// mostMoney bounds the dearest plan, so that totals are exact in 64 bits.
+const mostMoney = 1e14
+
+// A compiled estate is valid, and paired with the model that the rules read.
+type compiled struct {
+	Estate
+	model     *rules.Model
+	placement string
+}
+
+// compile validates an estate, and the layout to be checked if there is one.
+func compile(estate Estate, proposed *Layout) (*compiled, error) {
+	c := &compiled{Estate: estate}
+	err := validated(func(v validator) {
+		estate.validate(v)
+		if proposed != nil {
+			proposed.validate(v.in("layout"))
+		}
+		c.choosePlacement(v, proposed)
+	})
+	if err != nil {
+		return nil, err
+	}
+	in := rules.Input{Policy: c.policy(), Profiles: c.profiles(), Identities: c.identities(), Limits: c.limits(),
+		Receipts: c.receipts(), Attempts: c.attempts(), Current: writtenLanes(estate.Current), Proposed: writtenLanes(proposed)}
+	c.model = rules.Compile(in)
+	return c, c.checkMagnitude(in)
+}
+
+func (e *Estate) validate(v validator) {
+	missing := func(field, kind string) {
+		v.fail(field, "there is no "+kind+" document", "add one")
+	}
+	if e.ServiceLevels == nil {
+		missing("serviceLevels", kindServiceLevels)
+	} else {
+		e.ServiceLevels.validate(v.in("serviceLevels"))
+	}
+	if e.PriceList == nil {
+		missing("priceList", kindPriceList)
+	} else {
+		e.PriceList.validate(v.in("priceList"))
+	}
+	if e.Demand == nil {
+		missing("demand", kindDemand)
+	} else {
+		e.Demand.validate(v.in("demand"))
+	}
+	for i := range e.Receipts {
+		e.Receipts[i].validate(v.item("receipts", i))
+	}
+	for i := range e.BootEvidence {
+		e.BootEvidence[i].validate(v.item("bootEvidence", i))
+	}
+	if e.Capacity != nil {
+		e.Capacity.validate(v.in("capacity"))
+	}
+	if e.Current != nil {
+		e.Current.validate(v.in("current"))
+	}
+	e.Parameters.validate(v.in("parameters"))
+}
+
+func (c *compiled) choosePlacement(v validator, proposed *Layout) {
+	switch {
+	case c.PriceList == nil || len(c.PriceList.Placements) == 0:
+	case c.Parameters.Placement != "":
+		c.placement = c.Parameters.Placement
+		c.PriceList.validatePlacement(v.in("parameters"), "placement", c.placement)
+	case len(c.PriceList.Placements) == 1:
+		c.placement = c.PriceList.Placements[0].Name
+	case proposed != nil:
+		c.placement = proposed.Placement
+		c.PriceList.validatePlacement(v.in("layout"), "placement", c.placement)
+	default:
+		v.in("parameters").fail("placement", fmt.Sprintf("%d placements are priced and none is chosen", len(c.PriceList.Placements)),
+			"set placement in a "+kindParameters+" document, for example to "+problem.Quote(c.PriceList.Placements[0].Name))
+	}
+}
+
+func (c *compiled) checkMagnitude(in rules.Input) error {
+	containers := float64(c.model.MaxContainers) * float64(len(in.Identities))
+	for _, lane := range in.Proposed {
+		containers += float64(lane.Ceiling)
+	}
+	return validated(func(v validator) {
+		for i, profile := range c.PriceList.MachineProfiles {
+			if slices.ContainsFunc(c.model.Slots, func(s rules.SlotFacts) bool {
+				return s.Profile == profile.Name && !(s.Price*c.model.HoursPerMonth*containers <= mostMoney)
+			}) {
+				v.in("priceList").item("machineProfiles", i).fail("", fmt.Sprintf("at these prices a plan could cost more than the limit of %v a month", mostMoney),
+					"check the prices, the container shapes and maxContainers")
+			}
+		}
+	})
+}
+
+func (c *compiled) policy() rules.Policy {
+	p := c.Parameters
+	policy := rules.Policy{
+		MaxContainers: cmp.Or(p.MaxContainers, defaultMaxContainers), FallbackFloor: valueOr(p.FallbackFloor, defaultFallbackFloor),
+		CooldownS: valueOr(p.CooldownS, defaultCooldownS), HoldBudgetS: min(p.HoldBudgetS, maxCount),
+		HoursPerMonth: cmp.Or(p.HoursPerMonth, defaultHoursPerMonth), Hours: int(c.Demand.hoursUntil(c.Demand.End)),
+		MinSaving:     rules.MoneyOf(valueOr(p.MinSaving, defaultMinSaving)),
+		FallbackCells: valueOr(p.FallbackCells, true), ConcurrentLazies: p.LazyMemory == LazyMemoryConcurrent,
+	}
+	for _, warmth := range choosableWarmths() {
+		policy.Choosable[warmth.rule()] = p.Warmths == nil || slices.Contains(p.Warmths, warmth)
+	}
+	for _, placement := range c.PriceList.Placements {
+		if placement.Name == c.placement {
+			policy.RegionMultiplier = placement.RegionMultiplier
+		}
+	}
+	return policy
+}
+
+func (c *compiled) profiles() map[string]rules.Profile {
+	profiles := map[string]rules.Profile{}
+	for _, p := range c.PriceList.MachineProfiles {
+		profiles[p.Name] = rules.Profile{Product: p.GPUProduct, Accelerator: p.AcceleratorPerHour, Core: p.CorePerHour,
+			MemoryGiB: p.MemoryGiBPerHour, CardMiB: int64(valueOr(p.GPUMemoryMiB, 0))}
+	}
+	return profiles
+}
+
+func (c *compiled) identities() []rules.Identity {
+	requests := map[string][]float64{}
+	for _, series := range c.Demand.Series {
+		if requests[series.Identity] == nil {
+			requests[series.Identity] = make([]float64, c.Demand.hoursUntil(c.Demand.End))
+		}
+		// These sums are exact, so the order of the series cannot matter.
+		sums := requests[series.Identity]
+		for _, hour := range series.Hours {
+			sums[c.Demand.hoursUntil(hour.Start)] += float64(hour.Requests)
+		}
+	}
+	unshared := map[string]bool{}
+	for _, name := range c.Parameters.Unshared {
+		unshared[name] = true
+	}
+	var identities []rules.Identity
+	tiers := c.ServiceLevels.tierBounds()
+	for _, level := range c.ServiceLevels.Identities {
+		name := level.Identity
+		identities = append(identities, rules.Identity{Name: name, Bounds: level.over(tiers[level.Tier]).rule(), Unshared: unshared[name],
+			Bundle: cmp.Or(c.Parameters.Bundles[name], c.Parameters.Bundle, defaultBundle), Requests: requests[name]})
+	}
+	return identities
+}
+
+func (c *compiled) receipts() []rules.Receipt {
+	receipts := make([]rules.Receipt, len(c.Receipts))
+	for i, r := range c.Receipts {
+		receipts[i] = rules.Receipt{
+			Identity: r.Identity, Slot: slotOf(r.Cell, r.ContainerShape, r.Concurrency), Beside: r.CoResidents,
+			Generates: r.RequestShape.Operation == OperationGenerate, Rate: r.Throughput.RequestsPerSecond,
+			Latency:   rules.Latencies{r.Latency.p99(), r.TTFT.p99(), r.ITL.p99()},
+			Footprint: int64(valueOr(r.FootprintMiB, rules.Unknown)), Working: int64(valueOr(r.WorkingMemoryMiB, rules.Unknown)), Source: r.Source.URI,
+		}
+	}
+	return receipts
+}
+
+func (c *compiled) attempts() []rules.Attempt {
+	attempts := make([]rules.Attempt, len(c.BootEvidence))
+	for i, b := range c.BootEvidence {
+		attempts[i] = rules.Attempt{
+			Identity: b.Identity, Cell: b.Cell.rule(), Shape: b.ContainerShape.rule(), Warmth: b.Warmth.rule(),
+			Succeeded: b.Outcome == OutcomeSucceeded, Unplaced: b.Outcome == OutcomeUnplaced, Borrowed: b.Borrowed,
+			Seconds: valueOr(b.BootSeconds, 0), Wait: valueOr(b.PlacementWaitS, 0),
+			Footprint: int64(valueOr(b.FootprintMiB, rules.Unknown)), Source: b.Source.URI,
+		}
+	}
+	return attempts
+}
+
+func (c *compiled) limits() []rules.Limit {
+	var limits []rules.Limit
+	for _, limit := range c.Capacity.limits() {
+		limits = append(limits, rules.Limit{Product: limit.GPUProduct, Accelerators: int64(max(0, limit.Accelerators-limit.HeldElsewhere))})
+	}
+	return limits
+}

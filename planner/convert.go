@@ -1,0 +1,78 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// These convert between the documents' types and those of the rules.
+
+func (w Warmth) rule() rules.Warmth  { return rules.Warmth(slices.Index(warmths(), w)) }
+func warmthOf(w rules.Warmth) Warmth { return warmths()[w] }
+
+func (c Cell) rule() rules.Cell { return rules.Cell{Profile: c.MachineProfile, Product: c.GPUProduct} }
+func cellOf(c rules.Cell) Cell  { return Cell{MachineProfile: c.Profile, GPUProduct: c.Product} }
+
+func (s Shape) rule() rules.Shape {
+	return rules.Shape{GPUs: s.GPUCount, Cores: s.CPUCores, MemoryMiB: s.MemoryMiB}
+}
+
+func shapeOf(s rules.Shape) Shape {
+	return Shape{GPUCount: s.GPUs, CPUCores: s.Cores, MemoryMiB: s.MemoryMiB}
+}
+
+func slotOf(cell Cell, shape Shape, concurrency int) rules.Slot {
+	return rules.Slot{Cell: cell.rule(), Shape: shape.rule(), Concurrency: concurrency}
+}
+
+func (p *Percentiles) p99() float64 { return valueOr(p, Percentiles{}).P99Ms }
+
+func (b Bounds) rule() rules.Bounds {
+	limit := func(bound *int) float64 {
+		if bound == nil {
+			return rules.Undeclared
+		}
+		return float64(*bound)
+	}
+	return rules.Bounds{ComeAlive: limit(b.ComeAliveP95S), Latency: rules.Latencies{limit(b.WarmP99Ms), limit(b.TTFTP99Ms), limit(b.ITLP99Ms)}}
+}
+
+// latencyBounds names the bounds in the order of rules.Latencies.
+func latencyBounds() [3]BoundName { return [3]BoundName{BoundWarmP99Ms, BoundTTFTP99Ms, BoundITLP99Ms} }
+
+// writtenLanes keeps the order of the layout's lanes. The layout may be nil.
+func writtenLanes(layout *Layout) []rules.WrittenLane {
+	if layout == nil {
+		return nil
+	}
+	residents := map[string][]rules.WrittenResident{}
+	for _, a := range layout.Identities {
+		residents[a.Lane] = append(residents[a.Lane], rules.WrittenResident{Identity: a.Identity, Warmth: a.Warmth.rule()})
+	}
+	lanes := make([]rules.WrittenLane, len(layout.Lanes))
+	for i, lane := range layout.Lanes {
+		lanes[i] = rules.WrittenLane{Slot: slotOf(lane.Cell, lane.ContainerShape, lane.Concurrency), Bundle: lane.Bundle,
+			Ceiling: lane.MaxContainers, Floor: lane.Envelope.FloorMin, Residents: residents[lane.Name]}
+		for _, cell := range lane.FallbackCells {
+			lanes[i].Fallbacks = append(lanes[i].Fallbacks, cell.rule())
+		}
+	}
+	return lanes
+}
+
+func (c *compiled) namesOf(ids []int) []string {
+	var names []string
+	for _, id := range ids {
+		names = append(names, c.model.Identities[id].Name)
+	}
+	return names
+}
+
+// knownMiB is nil for memory that was not measured or declared.
+func knownMiB(memory int64) *int64 {
+	if memory == rules.Unknown {
+		return nil
+	}
+	return &memory
+}

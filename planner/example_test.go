@@ -1,0 +1,134 @@
+package planner_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+
+	"github.com/plumbline/plumbline/planner"
+)
+
+// sampleEstate reads an invented fleet of six models, three of them running.
+func sampleEstate() planner.Estate {
+	names, err := filepath.Glob("../examples/plan/testdata/fleet/*.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+	var files []planner.File
+	for _, name := range names {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			log.Fatal(err)
+		}
+		files = append(files, planner.File{Name: name, Data: data})
+	}
+	estate, err := planner.Decode(files...)
+	if err != nil {
+		log.Fatal(err)
+	}
+	return estate
+}
+
+func ExamplePlan_cutTheBill() {
+	result, err := planner.Plan(context.Background(), sampleEstate(), planner.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Report.Totals.MonthlyCost, result.Report.Currency, "optimal:", result.Report.Optimal)
+	for _, a := range result.Plan.Identities {
+		fmt.Println(a.Identity, a.Warmth, "on", a.Lane)
+	}
+	lever := result.Report.ComeAliveLevers[0]
+	fmt.Printf("Allow %s %d s to save %.2f\n", lever.Identity, lever.PermittedBoundS, lever.SavingAtPermittedBound)
+	// Output:
+	// 1764.17 USD optimal: true
+	// demo/chat cold-with-bound on chat-large-030
+	// demo/embed pinned on embed
+	// demo/entities lazy-resident on embed
+	// demo/ocr pinned on ocr
+	// demo/rerank pinned on embed
+	// Allow demo/ocr 27 s to save 584.00
+}
+
+func ExamplePlan_askForMoreQuota() {
+	estate, quota := sampleEstate(), 8
+	estate.Capacity = &planner.Capacity{Total: &quota}
+	_, err := planner.Plan(context.Background(), estate, planner.Options{})
+	if refusal := (*planner.CapacityError)(nil); errors.As(err, &refusal) {
+		limit := refusal.Exceeded[0]
+		fmt.Println("have", limit.Accelerators, "need", limit.AtMaxContainers, "for", limit.Lanes)
+	}
+	// Output: have 8 need 12 for [chat-large-030 embed ocr]
+}
+
+func ExampleCheck_reviewAnEditedPlan() {
+	estate := sampleEstate()
+	edited := planner.Layout{
+		Placement: "home",
+		Lanes:     estate.Current.Lanes[:1],
+		Identities: []planner.Assignment{
+			{Identity: "demo/embed", Lane: "embed", Warmth: planner.WarmthPinned},
+			{Identity: "demo/rerank", Lane: "embed", Warmth: planner.WarmthPinned},
+			{Identity: "demo/ocr", Lane: "embed", Warmth: planner.WarmthLazyResident},
+		},
+	}
+	verdict, err := planner.Check(estate, edited, planner.CheckOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(verdict.Totals.MonthlyCost)
+	for _, v := range verdict.Violations {
+		fmt.Printf("%s: %s: %s\n", v.Identity, v.Reason, v.Message)
+	}
+	// Output:
+	// 632.67
+	// demo/ocr: come-alive-missed: comeAliveP95S is 20 and it measured 26.5
+}
+
+func ExampleDecode_findEveryMistake() {
+	_, err := planner.Decode(planner.File{Name: "levels.yaml", Data: []byte(`kind: placement-service-levels
+schemaVersion: 1
+identities:
+  - {identity: demo/embed, warmP99ms: 200}
+  - {identity: demo/chat, ttftP99Ms: 900}
+`)})
+	fmt.Println(err)
+	// Output:
+	// levels.yaml:4:28: identities[0].warmP99ms: unknown field "warmP99ms"; did you mean "warmP99Ms"? The choices are "identity", "tier", "comeAliveP95S", "warmP99Ms", "ttftP99Ms", "itlP99Ms", "queueWaitP99Ms"
+	// levels.yaml:5:5: identities[1].itlP99Ms: ttftP99Ms is declared without itlP99Ms; declare both or neither
+}
+
+func ExampleDecodeLayout_loadASavedPlan() {
+	const name = "../examples/plan/testdata/fleet/current-plan.yaml"
+	data, err := os.ReadFile(name)
+	if err != nil {
+		log.Fatal(err)
+	}
+	layout, err := planner.DecodeLayout(name, data)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(layout.Lanes), "lanes in", layout.Placement)
+	// Output: 3 lanes in home
+}
+
+func ExampleTune_wakeAColdLane() {
+	lane := planner.Lane{MaxContainers: 4, Envelope: planner.Envelope{FloorMin: 0, FloorMax: 3}}
+	var settings planner.Settings
+	for _, seen := range []*planner.Observation{{Waiting: 9}, {Running: 1, Waiting: 4}, nil, {Running: 2}} {
+		tuning, err := planner.Tune(lane, seen, settings, planner.TuneOptions{})
+		if err != nil {
+			log.Fatal(err)
+		}
+		settings = tuning.Settings
+		fmt.Println(tuning.Action, settings.Floor, tuning.Reason)
+	}
+	// Output:
+	// scale_up 2 requests-waiting
+	// hold 2 floor-not-running
+	// hold 2 telemetry-missing
+	// scale_down 0 idle
+}

@@ -1,0 +1,88 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/advice"
+	"github.com/plumbline/plumbline/internal/placement/rules"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+func (a adviser) alternative(o advice.Option) Alternative {
+	slot := a.model.Slots[o.Slot]
+	return Alternative{cellOf(slot.Cell), shapeOf(slot.Shape), slot.Concurrency, warmthOf(o.Warmth), o.Cost.Amount()}
+}
+
+func (a adviser) missedBounds(id int, o advice.Option) []MissedBound {
+	identity := a.model.Identities[id]
+	misses := latencyMisses(identity, o.Solo)
+	if o.Faults&(rules.ComeAliveMissed|rules.NeverColdNotPinned) != 0 {
+		misses = append(misses, MissedBound{BoundComeAliveP95S, identity.Bounds.ComeAlive, o.ComeAlive.Seconds})
+	}
+	return misses
+}
+
+func (a adviser) blockingBounds(id int, blocked []advice.Option) []BoundName {
+	names := []BoundName{}
+	// An unplaced identity that could be pinned is not held back by its come-alive.
+	pinnable := a.Seat(id).Account == nil && slices.ContainsFunc(blocked, func(o advice.Option) bool { return o.Warmth == rules.Pinned })
+	for _, o := range blocked {
+		if pinnable && o.Warmth != rules.Pinned {
+			continue
+		}
+		for _, miss := range a.missedBounds(id, o) {
+			names = append(names, miss.Bound)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (a adviser) cheaperOption(id int, o advice.Option, whatIf advice.WhatIf) *CheaperOption {
+	option := &CheaperOption{Alternative: a.alternative(o), Bounds: a.missedBounds(id, o)}
+	if a.replan != nil {
+		bounds, _ := a.Loosened(id, o)
+		option.Saving = pointerTo(whatIf.Saving(bounds).Amount())
+	}
+	return option
+}
+
+func (a adviser) levers(id int, found []advice.Lever) (levers []Lever) {
+	identity := a.model.Identities[id]
+	for _, l := range found {
+		levers = append(levers, Lever{Identity: identity.Name, Alternative: a.alternative(l.Option), ComeAlive: comeAliveOf(l.ComeAlive),
+			BoundS: int64(identity.Bounds.ComeAlive), PermittedBoundS: int64(l.PermittedBound),
+			SavingAtPermittedBound: l.AtPermitted.Amount(), SavingUnderBound: l.UnderBound.Amount()})
+	}
+	return levers
+}
+
+func (a adviser) scarcity(id int, options []advice.Option) (list []Scarcity) {
+	for _, o := range a.Scarce(id, options) {
+		s, slot := Scarcity{Identity: a.model.Identities[id].Name, Alternative: a.alternative(o)}, a.model.Slots[o.Slot]
+		switch product := problem.Quote(slot.Product); {
+		case o.Faults&rules.ComeAliveUnmeasured != 0:
+			s.Reason, s.Message = ReasonUnplacedAttempts, "it never got a container to boot in on "+product
+		case slot.Supply.Unreliable:
+			s.Reason, s.Message = ReasonPlacementUnreliable, fmt.Sprintf("%d of %d cold starts on %s got no container", slot.Supply.Unplaced, slot.Supply.Attempts, product)
+		default:
+			s.Reason, s.Message = ReasonPlacementWait, fmt.Sprintf("its boot of %s s is within its bound, but not after waiting %s s for %s",
+				plain(o.ComeAlive.Boot), plain(o.ComeAlive.Wait), product)
+		}
+		list = append(list, s)
+	}
+	return list
+}
+
+func (a adviser) measurementRequests() []MeasurementRequest {
+	names := map[advice.Measurement]Measurement{advice.Receipt: MeasurementReceipt, advice.CoResidency: MeasurementCoResidency,
+		advice.Boot: MeasurementBoot, advice.Load: MeasurementLoad, advice.Footprint: MeasurementFootprint}
+	requests := []MeasurementRequest{}
+	for _, r := range a.Requests() {
+		requests = append(requests, MeasurementRequest{Identity: a.model.Identities[r.ID].Name, Measurement: names[r.Measurement],
+			Cell: cellOf(r.Slot.Cell), ContainerShape: shapeOf(r.Slot.Shape), Concurrency: r.Slot.Concurrency,
+			CoResidents: a.namesOf(r.Beside), Blocking: r.Blocking, PotentialSaving: r.Saving.Amount()})
+	}
+	return requests
+}

@@ -1,0 +1,98 @@
+package planner
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/plumbline/plumbline/internal/placement/advice"
+	"github.com/plumbline/plumbline/internal/placement/rules"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// report describes a plan that the search found. Replan is nil if savings are off.
+func (a *assessment) report(replan advice.Replan, progress func(done, total int)) Report {
+	r := Report{Currency: a.PriceList.Currency, Changes: a.changes(), Capacity: a.capacity(), Refusals: a.refusals(),
+		SharedChartLanes: a.sharedChartLanes(), Identities: []IdentityReport{}, ComeAliveLevers: []Lever{}, Scarcity: []Scarcity{}}
+	r.Lanes, r.Totals = a.laneReports()
+	a.listUndeclared(&r)
+	advisor := adviser{a, advice.New(a.model, a.accounts), replan}
+	for id := range a.model.Identities {
+		advisor.describe(id, &r)
+		if replan != nil {
+			progress(id+1, len(a.model.Identities))
+		}
+	}
+	slices.SortStableFunc(r.ComeAliveLevers, func(a, b Lever) int { return cmp.Compare(b.SavingAtPermittedBound, a.SavingAtPermittedBound) })
+	r.MeasurementRequests = advisor.measurementRequests()
+	return r
+}
+
+func (a *assessment) listUndeclared(r *Report) {
+	r.QueueWaitUnattained, r.WarmBoundUndeclared, r.GPUMemoryUndeclared = []string{}, []string{}, []string{}
+	tiers := a.ServiceLevels.tierBounds()
+	for _, level := range a.ServiceLevels.Identities {
+		if level.over(tiers[level.Tier]).QueueWaitP99Ms != nil {
+			r.QueueWaitUnattained = append(r.QueueWaitUnattained, level.Identity)
+		}
+	}
+	slices.Sort(r.QueueWaitUnattained)
+	for _, identity := range a.model.Identities {
+		if !identity.HasWarmBound() {
+			r.WarmBoundUndeclared = append(r.WarmBoundUndeclared, identity.Name)
+		}
+	}
+	for _, name := range sortedKeys(a.model.Profiles) {
+		if a.model.Profiles[name].CardMiB == 0 {
+			r.GPUMemoryUndeclared = append(r.GPUMemoryUndeclared, name)
+		}
+	}
+}
+
+func (a *assessment) refusals() []Refusal {
+	refusals := []Refusal{}
+	for _, aside := range a.model.SetAside {
+		r := Refusal{Identity: aside.Identity, Document: kindBootEvidence, Source: aside.Source, Cell: cellOf(aside.Cell), Reason: reasonOfFlaw(aside.Flaw)}
+		if aside.IsReceipt {
+			r.Document = kindReceipt
+		}
+		switch profile := problem.Quote(aside.Cell.Profile); aside.Flaw {
+		case rules.ProfileUnpriced:
+			r.Message = "the price list has no profile " + profile
+		case rules.ProductMismatch:
+			r.Message = "it ran on " + problem.Quote(aside.Cell.Product) + ", and " + profile + " is priced with " + problem.Quote(a.model.Profiles[aside.Cell.Profile].Product)
+		default:
+			r.Message = "it measures another type of latency than the identity's bounds limit"
+		}
+		refusals = append(refusals, r)
+	}
+	slices.SortFunc(refusals, func(a, b Refusal) int {
+		return cmp.Or(cmp.Compare(a.Identity, b.Identity), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Document, b.Document),
+			cmp.Compare(a.Cell.MachineProfile, b.Cell.MachineProfile), cmp.Compare(a.Cell.GPUProduct, b.Cell.GPUProduct))
+	})
+	return refusals
+}
+
+func (a *assessment) sharedChartLanes() []SharedChartLane {
+	groups := map[string]SharedChartLane{}
+	for _, lane := range a.lanes {
+		key := strings.ToLower(lane.QueuePool + " " + lane.Cell.MachineProfile + " " + lane.Bundle)
+		group, found := groups[key]
+		if !found {
+			group = SharedChartLane{QueuePool: lane.QueuePool, MachineProfile: lane.Cell.MachineProfile, Bundle: lane.Bundle}
+		}
+		group.Lanes = append(group.Lanes, lane.Name)
+		groups[key] = group
+	}
+	shared := []SharedChartLane{}
+	for _, key := range sortedKeys(groups) {
+		if len(groups[key].Lanes) > 1 {
+			shared = append(shared, groups[key])
+		}
+	}
+	return shared
+}
+
+// roundedPrice drops the binary noise from an hourly price.
+func roundedPrice(price float64) float64 { return math.Round(price*1e9) / 1e9 }

@@ -1,0 +1,120 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbline/plumbline/internal/placement/advice"
+	"github.com/plumbline/plumbline/internal/placement/rules"
+)
+
+// An adviser writes the parts of a report that are about one identity.
+type adviser struct {
+	*assessment
+	*advice.Advisor
+	replan advice.Replan
+}
+
+func (a adviser) describe(id int, r *Report) {
+	report := IdentityReport{Identity: a.model.Identities[id].Name, Status: StatusUnplaced}
+	options, seat := a.Options(id), a.Seat(id)
+	blocked := a.Blocked(id, options)
+	report.BlockedBy = a.blockingBounds(id, blocked)
+	r.Scarcity = append(r.Scarcity, a.scarcity(id, options)...)
+	if seat.Account == nil {
+		report.Reason, report.Message = a.whyNowhere(id, options)
+		r.Identities = append(r.Identities, report)
+		return
+	}
+	a.describeSeat(seat, &report)
+	a.describeStatus(id, seat, options, &report)
+	whatIf := a.WhatIf(id, a.replan)
+	if len(blocked) > 0 {
+		report.NextCheaper = a.cheaperOption(id, advice.Nearest(blocked), whatIf)
+	}
+	if a.replan != nil {
+		r.ComeAliveLevers = append(r.ComeAliveLevers, a.levers(id, whatIf.Levers(options))...)
+	}
+	r.Identities = append(r.Identities, report)
+}
+
+func (a adviser) describeSeat(seat advice.Seat, report *IdentityReport) {
+	lane, account := a.lanes[seat.Lane], seat.Account
+	warmth, finding := account.Residents[seat.Index].Warmth, account.Findings[seat.Index]
+	report.Lane, report.Cell, report.Warmth = lane.Name, lane.Cell, warmthOf(warmth)
+	report.MonthlyCost = account.Shares[seat.Index].Amount()
+	report.FootprintMiB, report.WorkingMemoryMiB = knownMiB(finding.Evidence.Footprint), knownMiB(finding.Evidence.Working)
+	if finding.Trial != nil {
+		report.Receipts = slices.Clone(finding.Trial.Sources)
+	}
+	if warmth == rules.Pinned {
+		report.ComeAlive = &ComeAlive{Basis: BasisPinned}
+	} else if finding.Faults&(rules.ComeAliveUnmeasured|rules.BootFailed|rules.WaitFailed) == 0 {
+		report.ComeAlive = pointerTo(comeAliveOf(finding.Evidence.ComeAlive[warmth]))
+	}
+}
+
+func comeAliveOf(c rules.ComeAlive) ComeAlive {
+	basis := BasisMeasured
+	if c.Borrowed {
+		basis = BasisBorrowed
+	}
+	return ComeAlive{P95S: c.Seconds, BootS: c.Boot, PlacementWaitS: c.Wait, Basis: basis, Attempts: c.Attempts, Sources: slices.Clone(c.Sources)}
+}
+
+func (a adviser) describeStatus(id int, seat advice.Seat, options []advice.Option, report *IdentityReport) {
+	faults := seat.Account.Findings[seat.Index].Faults
+	report.Status, report.Misses = StatusKept, a.misses(seat.Lane, seat.Index)
+	switch {
+	case !seat.Account.Priced:
+		report.Reason, report.Message = ReasonCurrentUnpriced, "it stays, because its lane has no price to compare a move with"
+	case len(report.Misses) > 0:
+		report.Reason, _ = a.whyNowhere(id, options)
+		if faults&rules.LatencyMissed != 0 {
+			report.Reason = ReasonWarmBoundMissed
+		} else if faults&(rules.ProductUnreliable|rules.WaitFailed) != 0 {
+			report.Reason = ReasonPlacementUnreliable
+		} else if slices.ContainsFunc(options, func(o advice.Option) bool { return o.Faults == 0 }) {
+			// It has somewhere to go, but those who stay cannot do without it.
+			report.Reason = report.Misses[0].Reason
+		}
+		report.Message = "it stays with nowhere allowed to go, although " + joinMessages(report.Misses)
+	case faults|seat.Account.Faults != 0:
+		lacks := slices.Concat(a.explainResident(seat.Lane, seat.Index, faults), a.explainLane(seat.Lane, seat.Account.Faults))
+		report.Reason, report.Message = ReasonCurrentUnmeasured, "it stays as it is, although "+joinMessages(lacks)
+	default:
+		report.Status, report.Message = StatusPlaced, "the measurements support its place"
+	}
+}
+
+// whyNowhere says why an identity has no allowed lane of its own.
+func (a adviser) whyNowhere(id int, options []advice.Option) (Reason, string) {
+	identity := a.model.Identities[id]
+	var solos []*rules.Trial
+	for i := range identity.Evidence {
+		if solo := identity.Evidence[i].Solo; solo != nil {
+			solos = append(solos, solo)
+		}
+	}
+	unreliable := rules.ProductUnreliable | rules.WaitFailed
+	switch {
+	case len(solos) == 0:
+		return ReasonNoReceipt, "no usable receipt tests it alone"
+	case !identity.HasWarmBound():
+		return ReasonWarmBoundUndeclared, "it declares no warm bound, so nothing says which cells are fast enough"
+	case !slices.ContainsFunc(solos, identity.Meets):
+		fastest := slices.MinFunc(solos, func(a, b *rules.Trial) int { return cmp.Compare(overshoot(identity, a), overshoot(identity, b)) })
+		return ReasonWarmBoundMissed, "no receipt meets its bounds; in the nearest, " + describeMisses(latencyMisses(identity, fastest))
+	case slices.ContainsFunc(options, func(o advice.Option) bool { return o.Faults != 0 && o.Faults&^unreliable == 0 }):
+		return ReasonPlacementUnreliable, "it meets its bounds only on GPU products that are too often unavailable"
+	}
+	return ReasonWarmthNotAllowed, "it may not be pinned, and the evidence supports no other warmth that may be chosen"
+}
+
+// overshoot is the largest ratio of a latency to its bound.
+func overshoot(identity *rules.Identity, trial *rules.Trial) (ratio float64) {
+	for kind, latency := range trial.Latency {
+		ratio = max(ratio, latency/max(1, identity.Bounds.Latency[kind]))
+	}
+	return ratio
+}
