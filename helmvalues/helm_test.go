@@ -98,7 +98,7 @@ func TestHelmMergesAsWeDo(t *testing.T) {
 	})
 }
 
-func TestTheChartLintsAndRendersNothingByDefault(t *testing.T) {
+func TestHelmLintsTheChartAndRendersNothingByDefault(t *testing.T) {
 	h := newHelm(t)
 	for _, layers := range [][]helmvalues.Values{nil, {parse(t, validValues)}} {
 		_, err := h.run("lint", applierChart, layers...)
@@ -154,7 +154,7 @@ func (h helm) agrees(t testenv.Failer, layers ...helmvalues.Values) bool {
 	return true
 }
 
-func TestTheChartAgreesOnEachRule(t *testing.T) {
+func TestHelmAgreesOnEachRule(t *testing.T) {
 	h := newHelm(t)
 	for _, test := range validateCases() {
 		h.agrees(t, parse(t, validValues), parse(t, test.layer))
@@ -190,7 +190,7 @@ func places(value any) (setters []func(any)) {
 	return setters
 }
 
-func TestTheChartFailsExactlyWhenValidateDoes(t *testing.T) {
+func TestHelmFailsExactlyWhenValidateDoes(t *testing.T) {
 	h := newHelm(t)
 	replacements := []any{nil, true, false, 0, 1, 3, -1, 1.5, 1e10, "none", "token", "L4", "pinned", "_default", "\x7f\"<no", map[string]any{}, []any{}, []any{nil}}
 	for _, text := range awkwardTexts() {
