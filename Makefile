@@ -1,0 +1,68 @@
+# make test runs all that CI runs. PLUMBLINE_TESTDATA may name a folder of other
+# projects' files, for the tests that docs/measurements.md lists.
+
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.NOTPARALLEL:
+
+TOOLS := $(CURDIR)/.tools
+export PATH := $(TOOLS)/bin:$(PATH)
+export KUBEBUILDER_ASSETS := $(TOOLS)/bin
+export PLUMBLINE_REQUIRE_TOOLS := 1
+
+MODULE := github.com/plumbline/plumbline
+PACKAGES := planner helmvalues attribution lifecycle nripolicy recipe
+PUBLIC := $(addprefix $(MODULE)/,$(PACKAGES))
+# The library is what is neither an example nor test support.
+LIBRARY = $(shell go list . $(PUBLIC) ./internal/... | grep -vE '(test|testenv|acceptance)$$')
+GO_TEST := go test -timeout 30m
+FUZZTIME := 30s
+
+.PHONY: test tools lint api cover race newest portable record-api bench fuzz deep
+
+test: lint api cover race newest portable
+
+tools:
+	@.ci/fetch-tools $(TOOLS)
+
+lint: tools
+	@unformatted=$$(gofmt -l *.go $(PACKAGES) internal examples); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go mod tidy -diff && go vet ./... && golangci-lint run
+	cd examples/controllers && go mod tidy -diff && go vet ./... && golangci-lint run
+
+api: tools
+	.ci/api check $(MODULE) $(PUBLIC) $(MODULE)/examples/cli
+
+# Run this at each release, so that what it added is protected too.
+record-api: api
+	.ci/api record $(MODULE) $(PUBLIC) $(MODULE)/examples/cli
+
+cover: tools
+	$(GO_TEST) -coverprofile=coverage.out -coverpkg=$$(echo $(LIBRARY) | tr ' ' ,) ./... | sed -E 's/[[:space:]]+coverage: .*//'
+	@go tool cover -func=coverage.out | awk '$$1 == "total:" { print "statements covered:", $$3; exit $$3 + 0 < 90 }'
+
+# The tests named for Helm and the acceptance tests only drive other programs,
+# so one run of them, under cover, is enough.
+race: tools
+	$(GO_TEST) -race -shuffle=on -skip '^TestHelm' $$(go list ./... | grep -v acceptance)
+
+# The second module requires the newest dependencies, so the library is tested from there too.
+newest: tools
+	cd examples/controllers && $(GO_TEST) -race -shuffle=on -skip '^TestHelm' ./... $(LIBRARY)
+
+portable:
+	GOMAXPROCS=1 $(GO_TEST) -count=1 -run '^TestDeterminism' $(PUBLIC)
+ifeq ($(shell go env GOOS GOARCH),linux amd64)
+	GOAMD64=v3 $(GO_TEST) -run '^TestDeterminism' $(PUBLIC)
+	GOARCH=386 $(GO_TEST) -run '^TestDeterminism' $(PUBLIC)
+endif
+
+bench:
+	$(GO_TEST) -p 1 -run '^$$' -bench . -benchmem $(PUBLIC)
+
+fuzz:
+	go test -list '^Fuzz' ./... | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
+	while read -r package target; do go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; done
+
+deep: tools
+	PLUMBLINE_DEEP=1 go test -timeout 3h -count=1 $(LIBRARY)

@@ -1,0 +1,18 @@
+apiVersion: extensions.agents.x-k8s.io/v1beta1
+kind: SandboxClaim
+metadata: {name: notebook}
+spec: {warmPoolRef: {name: python}}
+status:
+  conditions: [{type: Finished, status: "True", lastTransitionTime: "2026-03-01T11:59:00Z"}]
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: backup}
+spec: {ttlSecondsAfterFinished: 600}
+status:
+  conditions: [{type: Complete, status: "True", lastTransitionTime: "2026-03-01T11:55:00Z"}]
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: archive}
+spec: {ttlSecondsAfterFinished: 9300000000}
