@@ -73,6 +73,7 @@ func TestOutputAndStatus(t *testing.T) {
 		{"-set Deployment/web:/spec/replicas= production", 2, "", "there is no value"},
 		{"-delete web production", 2, "", "KIND/NAME"},
 		{"-delete A/b nowhere", 2, "", "nowhere"},
+		{"production -", 0, "", "holds no objects"},
 		{"production testdata/missing.yaml", 2, "", "missing.yaml"},
 		{"production", 2, "", "nothing is asked for"},
 		{"-before x production", 2, "", "needs OBJECTS"},

@@ -49,7 +49,12 @@ func readObjects(streams cli.Streams, name string) ([]*unstructured.Unstructured
 	if err != nil {
 		return nil, err
 	}
-	return attribution.ReadObjects(name, data)
+	objects, err := attribution.ReadObjects(name, data)
+	if err == nil && len(objects) == 0 {
+		// A failed kubectl leaves an empty file, which would otherwise pass for being in sync.
+		fmt.Fprintf(streams.Err, "warning: %s holds no objects\n", cli.Printable(name))
+	}
+	return objects, err
 }
 
 func (b *batch) addObjects(streams cli.Streams, name, beforeName string) error {
