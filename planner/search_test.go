@@ -92,3 +92,18 @@ func TestAnnealingFindsTheDearerPlanThatFits(t *testing.T) {
 		}
 	}
 }
+
+// With more hosts than one round looks at, and from a plan that is far from the best.
+func TestALargeEstateImprovesOnItsCurrentPlanAndThenRests(t *testing.T) {
+	e := fleet(6, 300, 4)
+	e.Parameters = planner.Parameters{Savings: ptr(false), Effort: ptr(0.0), Warmths: []planner.Warmth{planner.WarmthPinned}}
+	allPinned, _ := plan(t, e)
+	e.Current, e.Parameters.Warmths, e.Parameters.Effort = &allPinned.Plan, nil, ptr(0.02)
+	improved, fits := plan(t, e)
+	requireAccepted(t, e, improved, fits)
+	e.Current = &improved.Plan
+	again, _ := plan(t, e)
+	if was, is := allPinned.Report.Totals.MonthlyCost, improved.Report.Totals.MonthlyCost; is > 0.9*was || len(again.Report.Changes) > 0 {
+		t.Errorf("the total goes from %v to %v, and a further plan makes %d changes", was, is, len(again.Report.Changes))
+	}
+}

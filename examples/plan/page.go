@@ -42,7 +42,7 @@ type memoryBar struct {
 type segment struct {
 	// Label is short enough for a narrow segment. Title says it in full.
 	Class, Label, Title string
-	Width        float64
+	Width               float64
 }
 
 // A chart holds SVG paths in a box of 1000 by 100, whose top is Top containers.

@@ -47,7 +47,7 @@ func (j *Judge) sharingFaults(lane Lane) Fault {
 			j.memory.Lazy = max(j.memory.Lazy, int64(active))
 		}
 	}
-	if len(lane.Residents) == 1 {
+	if len(lane.Residents) <= 1 {
 		fault = 0
 	} else {
 		fault |= j.siteFaults(lane.Site)

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -38,7 +39,7 @@ func newCatalog(ctx context.Context, m *rules.Model, group []int, limited bool, 
 	var slots []int
 	for member, id := range group {
 		for _, lane := range loneLanes(m, id) {
-			c.try(lane)
+			c.try(lane, 0)
 		}
 		if m.Homes[id].Site == nil {
 			c.options[1<<member] = append(c.options[1<<member], option{value: c.ties.unplaced(member)})
@@ -53,7 +54,8 @@ func newCatalog(ctx context.Context, m *rules.Model, group []int, limited bool, 
 	for _, lane := range currentLanesOf(m, group) {
 		c.fill(lane.Site, lane.Residents)
 	}
-	slices.Sort(slots)
+	// Lanes on cheap slots rule out most of those on dear ones unjudged.
+	slices.SortFunc(slots, func(a, b int) int { return cmp.Or(cmp.Compare(m.Slots[a].Price, m.Slots[b].Price), a-b) })
 	for _, slot := range slices.Compact(slots) {
 		c.fill(m.Slots[slot].WarmSite, nil)
 	}
@@ -89,16 +91,22 @@ func (c *catalog) fill(site *rules.Site, present []rules.Resident) {
 				lane.Residents = append(lane.Residents, r)
 			}
 		}
+		floor := c.m.FloorCost(site)
+		cost := floor
 		if chosen != 0 {
-			c.try(lane)
+			cost, _ = c.try(lane, floor)
 		}
-		c.extend(lane, joiners)
+		c.extend(lane, joiners, floor, cost)
 	}
 }
 
-func (c *catalog) extend(lane rules.Lane, joiners []rules.Resident) {
+// extend adds each set of the joiners to a lane. Floor and cost, both with its
+// moves, are the least that it costs with more pinned and more lazy residents.
+// Lazy ones are tried first, since they tend to make the cheaper lanes.
+func (c *catalog) extend(lane rules.Lane, joiners []rules.Resident, floor, cost rules.Money) {
 	var buffer [largestExact]rules.Resident
-	for i, joiner := range joiners {
+	for i := len(joiners) - 1; i >= 0 && *c.steps >= 0; i-- {
+		joiner := joiners[i]
 		if slices.ContainsFunc(lane.Residents, func(r rules.Resident) bool { return r.ID == joiner.ID }) {
 			continue
 		}
@@ -106,11 +114,12 @@ func (c *catalog) extend(lane rules.Lane, joiners []rules.Resident) {
 		if !c.mayBeKept(grown, joiners[i+1:]) {
 			continue
 		}
-		if *c.steps < 0 {
-			return
+		atLeast := floor
+		if joiner.Warmth == rules.Lazy {
+			atLeast = cost
 		}
-		if broken := c.try(grown); broken == 0 || joiner.Warmth == rules.Pinned && mayBeMended(grown, broken) {
-			c.extend(grown, joiners[i+1:])
+		if atLeast, broken := c.try(grown, atLeast+c.m.MinSaving); broken == 0 || joiner.Warmth == rules.Pinned && mayBeMended(grown, broken) {
+			c.extend(grown, joiners[i+1:], floor+c.m.MinSaving, atLeast)
 		}
 	}
 }
@@ -136,35 +145,54 @@ func mayBeMended(lane rules.Lane, broken rules.Fault) bool {
 	return broken&^curable == 0
 }
 
-// try judges a lane, and keeps it if it is the best of its kind for its subset.
-func (c *catalog) try(lane rules.Lane) rules.Fault {
+// try keeps a lane if it is the best of its kind for its subset, and returns its
+// cost. One that would lose even if it cost only atLeast is not judged.
+func (c *catalog) try(lane rules.Lane, atLeast rules.Money) (rules.Money, rules.Fault) {
 	c.spend(1)
-	score, broken := netScore(c.judge, lane)
-	if broken != 0 || !c.m.MayPropose(lane.Site, lane.Residents) {
-		return broken
+	candidate, members := c.optionOf(lane, atLeast)
+	if c.isReplaced(members, candidate) {
+		return atLeast, 0
 	}
-	candidate, members := option{Lane: rules.Lane{Site: lane.Site}, value: valueOf(score)}, subset(0)
+	score, broken := netScore(c.judge, lane)
+	if broken != 0 {
+		return atLeast, broken
+	}
+	candidate.value = value{int64(score.Missed), score.Unserved, score.Cost, candidate.value.ties}
+	if c.m.MayPropose(lane.Site, lane.Residents) && !c.isReplaced(members, candidate) {
+		candidate.Residents = slices.Clone(lane.Residents)
+		c.options[members] = append(slices.DeleteFunc(c.options[members], func(o option) bool { return c.replaces(&candidate, &o) }), candidate)
+	}
+	return score.Cost, 0
+}
+
+// optionOf supposes that a lane serves all its residents at the given cost.
+func (c *catalog) optionOf(lane rules.Lane, cost rules.Money) (o option, members subset) {
+	o.Site, o.value = lane.Site, value{missed: -int64(len(lane.Residents)), cost: cost}
 	member := 0
 	for _, r := range lane.Residents {
 		for c.group[member] != r.ID {
 			member++
 		}
 		members |= 1 << member
-		candidate.value = candidate.value.plus(c.ties.placed(member, lane.Site, r))
+		o.value = o.value.plus(c.ties.placed(member, lane.Site, r))
 	}
 	if lane.Origin != rules.New && len(c.m.Current[lane.Origin].Residents) > 1 {
-		candidate.claims = 1 << slices.Index(c.group, c.m.Current[lane.Origin].Residents[0].ID)
+		o.claims = 1 << slices.Index(c.group, c.m.Current[lane.Origin].Residents[0].ID)
 	}
-	if slices.ContainsFunc(c.options[members], func(o option) bool { return c.replaces(o, candidate) }) {
-		return 0
+	return o, members
+}
+
+func (c *catalog) isReplaced(members subset, candidate option) bool {
+	for i := range c.options[members] {
+		if c.replaces(&c.options[members][i], &candidate) {
+			return true
+		}
 	}
-	candidate.Residents = slices.Clone(lane.Residents)
-	c.options[members] = append(slices.DeleteFunc(c.options[members], func(o option) bool { return c.replaces(candidate, o) }), candidate)
-	return 0
+	return false
 }
 
 // replaces reports whether a is as good as b in every plan that could use b.
-func (c *catalog) replaces(a, b option) bool {
+func (c *catalog) replaces(a, b *option) bool {
 	if a.Site == nil || b.Site == nil || b.value.less(a.value) || a.claims&^b.claims != 0 {
 		return false
 	}

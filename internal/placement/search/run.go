@@ -16,7 +16,8 @@ type run struct {
 	*links
 	limited bool
 	steps   int64
-	// frozen are the lanes that K4 holds, and free the identities on no such lane.
+	// frozen are the lanes that K4 holds, and free the other identities that
+	// might have a lane.
 	frozen []rules.Lane
 	free   []int
 	// solved are the best lanes of the small groups, ignoring capacity. The
@@ -31,10 +32,13 @@ func (s searcher) newRun(m *rules.Model, limited bool) *run {
 	small, large := r.groups(r.free)
 	r.open = large
 	for _, group := range small {
-		if lanes, outcome := solveExactly(s.ctx, m, group, nil, &r.steps); outcome == proved {
-			r.solved = append(r.solved, lanes...)
-		} else {
+		switch lanes, outcome := solveExactly(s.ctx, m, group, nil, &r.steps); {
+		case outcome != proved:
 			r.open = append(r.open, group...)
+		case len(lanes) == 0:
+			r.free = slices.DeleteFunc(r.free, func(id int) bool { return slices.Contains(group, id) })
+		default:
+			r.solved = append(r.solved, lanes...)
 		}
 	}
 	slices.Sort(r.open)

@@ -78,6 +78,11 @@ func (s searcher) first(m *rules.Model, limited bool) Result {
 // settled plans again from the result until that changes nothing.
 func (s searcher) settled(m *rules.Model, result Result, limited bool) Result {
 	for result.Fits && !isCurrent(m, result.Lanes) && s.ctx.Err() == nil {
+		// Only a newcomer to a current lane gains an option that a proof has not
+		// weighed: that of keeping the lane after the others have left.
+		if result.Optimal && !hasNewcomer(m, result.Lanes) {
+			break
+		}
 		m = m.From(result.Lanes)
 		next := s.newRun(m, limited).solve((*state).polish)
 		next.Optimal = result.Optimal && (next.Optimal || isCurrent(m, next.Lanes))
@@ -89,6 +94,12 @@ func (s searcher) settled(m *rules.Model, result Result, limited bool) Result {
 func isCurrent(m *rules.Model, lanes []rules.Lane) bool {
 	return len(lanes) == len(m.Current) && !slices.ContainsFunc(lanes, func(lane rules.Lane) bool {
 		return lane.Origin == rules.New || !slices.Equal(lane.Residents, m.Current[lane.Origin].Residents)
+	})
+}
+
+func hasNewcomer(m *rules.Model, lanes []rules.Lane) bool {
+	return slices.ContainsFunc(lanes, func(lane rules.Lane) bool {
+		return lane.Origin != rules.New && slices.ContainsFunc(lane.Residents, func(r rules.Resident) bool { return !m.WasOn(lane.Site, r.ID) })
 	})
 }
 

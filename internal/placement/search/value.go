@@ -14,10 +14,6 @@ type value struct {
 	ties             [2]uint64
 }
 
-func valueOf(s rules.Score) value {
-	return value{missed: int64(s.Missed), unserved: s.Unserved, cost: s.Cost}
-}
-
 func (v value) plus(o value) value {
 	return value{v.missed + o.missed, v.unserved + o.unserved, v.cost + o.cost, [2]uint64{v.ties[0] + o.ties[0], v.ties[1] + o.ties[1]}}
 }
