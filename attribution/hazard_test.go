@@ -229,7 +229,7 @@ func TestRenderRefusesProgramsAndGlobalState(t *testing.T) {
 
 func TestRenderSurvivesPanics(t *testing.T) {
 	hazardRun(t, map[string]hazardCase{
-		"comma in a name":       {hazardTree(strings.Replace(hazardMap, "cm", "'a,b'", 1), "namePrefix: a\nnameSuffix: b"), `cannot build "root": it panicked`},
+		"comma in a name":       {hazardTree(strings.Replace(hazardMap, "cm", "'a,b'", 1), "namePrefix: a\nnameSuffix: b"), "look for a comma"},
 		"annotations as a list": {hazardTree(strings.Replace(hazardMap, "cm", "cm, annotations: [a]", 1), ""), `cannot build "root"`},
 		"null target":           {hazardTree(hazardMap, "replacements: [{sourceValue: x, targets: [null]}]"), "selects nothing"},
 		"forged history":        {hazardTree(strings.Replace(hazardMap, "cm", "cm, annotations: {internal.config.kubernetes.io/previousNames: 'a,b'}", 1), "namePrefix: a"), `cannot build "root"`},

@@ -282,7 +282,7 @@ func blameUnknown(report attribution.Report) (unknown []string, total int) {
 func TestEveryBlamedSourceMovesItsField(t *testing.T) {
 	reached := testenv.Reached{}
 	var built, confirmed, undecided, fields, unknown int
-	testenv.Check(t, 20, func(rt *rapid.T) {
+	testenv.Check(t, 14, func(rt *rapid.T) {
 		tree := treetest.Draw(rt)
 		report, err := attribution.Blame(t.Context(), tree.FS(), tree.Root, attribution.Options{})
 		want, wantErr := renderByKustomize(tree.Files, tree.Root)

@@ -65,14 +65,14 @@ func TestRenderLoadsOutsideTheRootOnlyIfAllowed(t *testing.T) {
 }
 
 func TestRenderNamesEveryProblem(t *testing.T) {
-	files := hazardWith(hazardTree("a: b\n---\nc: [\n", `bases: [gone.yaml, ../../up, /etc/hosts, "", ../empty, ../two, ../typo, ../typed, wide.yaml]
+	files := hazardWith(hazardTree("a: b\n---\nc: [\n", `bases: [gone.yaml, ../../up, /etc/hosts, "", ../empty, ../two, ../typo, ../typed, wide.yaml, bare.yaml]
 components: [a.yaml]
 crds: [../two, list.yaml]
 replacements: [{path: list.yaml}]
 transformers: [list.yaml, "a\nb", "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: p}, target: 1}"]
 patchesStrategicMerge: ["a: b\nc: d"]
 `), "empty/a", "", "two/Kustomization", "", "two/kustomization.yml", "", "typo/Kustomization", "images:\n- {name: a, newTga: b}", "typed/Kustomization", "images: 1",
-		"root/list.yaml", "[1]", "root/wide.yaml", "\xff\xfea\x00\n\x00-\x00-\x00-\x00\n\x00b\x00")
+		"root/bare.yaml", "a: b\n---\nkind: A", "root/list.yaml", "[1]", "root/wide.yaml", "\xff\xfea\x00\n\x00-\x00-\x00-\x00\n\x00b\x00")
 	var places []string
 	for line := range strings.Lines(hazardError(t, files)) {
 		// The wording of a decoder's errors depends on the version of Go.

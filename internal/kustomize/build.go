@@ -167,5 +167,9 @@ func (p *Plan) failure(ctx context.Context, err error) error {
 	message := directoryNoise.ReplaceAllString(err.Error(), "")
 	message = address.ReplaceAllString(message, "")
 	message = strings.NewReplacer(mount+"/", "", mount, ".").Replace(message)
-	return problem.New(Position(p.Root.File, nil), "kustomize cannot build "+problem.Quote(p.Root.Dir)+": "+p.Scrub(message), "correct the entry or object that it names")
+	remedy := "correct the entry or object that it names"
+	if strings.Contains(message, "number of previous names") {
+		remedy = "look for a comma in a name, namespace, prefix or suffix"
+	}
+	return problem.New(Position(p.Root.File, nil), "kustomize cannot build "+problem.Quote(p.Root.Dir)+": "+p.Scrub(message), remedy)
 }

@@ -102,11 +102,22 @@ func (l *loader) resource(layer *Layer, reference string, at plumbline.Position)
 	if kind == regular && l.readLeaf(layer.Dir, name, at) {
 		if text := l.text(name, true); text != nil {
 			for _, object := range Objects(text.Documents) {
-				l.current.objects = append(l.current.objects, objectName{Value(object, "kind"), Value(object, "metadata", "name")})
+				l.object(name, object)
 			}
 		}
 	}
 	return Resource{File: name}
+}
+
+// object counts an object, and places the two faults that kustomize would not.
+func (l *loader) object(file string, node *yaml.Node) {
+	own := objectName{Value(node, "kind"), Value(node, "metadata", "name")}
+	l.current.objects = append(l.current.objects, own)
+	if own.kind == "" {
+		l.problems.Add(Position(file, node), "the object has no kind", "add one, or take the file out of resources")
+	} else if own.name == "" && !strings.HasSuffix(own.kind, "List") {
+		l.problems.Add(Position(file, node), "the object has no metadata.name", "add one")
+	}
 }
 
 func (l *loader) component(layer *Layer, reference string, at plumbline.Position) *Layer {
