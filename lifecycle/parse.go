@@ -3,15 +3,16 @@ package lifecycle
 import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/document"
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
 // An Entry is one object of a file, as [Read] describes it.
 type Entry struct {
-	Subject Subject
-	// Err is the error of Read, with positions in the file.
-	Err error
+	Subject Subject `json:"subject"`
+	// Err is nil, or the error of Read with positions in the file.
+	Err *plumbline.InputError `json:"error,omitempty"`
 }
 
 // Parse reads each object of a file such as kubectl get prints, in order. The
@@ -31,10 +32,13 @@ func Parse(name string, data []byte, conventions ...Convention) ([]Entry, error)
 		var entry Entry
 		if object, ok := d.Root.Value().(map[string]any); ok {
 			entry.Subject, err = Read(&unstructured.Unstructured{Object: object}, conventions...)
-			entry.Err = d.Locate(err)
+			err = d.Locate(err)
 		} else {
-			entry.Err = problem.New(d.Position(""), "expected an object but found "+d.Root.Kind.String(),
+			err = problem.New(d.Position(""), "expected an object but found "+d.Root.Kind.String(),
 				"give the output of kubectl get with -o yaml or -o json")
+		}
+		if err != nil {
+			entry.Err = &plumbline.InputError{Problems: problem.Of(err)}
 		}
 		entries = append(entries, entry)
 	}

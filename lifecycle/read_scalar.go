@@ -11,6 +11,10 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
+// timestamp is stricter than time.Parse, which takes an offset of +24:60, an hour
+// of one digit and a decimal comma.
+var timestamp = regexp.MustCompile(`^.{10}[Tt][0-9]{2}:.{5}(\.[0-9]+)?([Zz]|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$`)
+
 // readTime reads RFC 3339, which allows a lower-case t and z.
 func readTime(f field.Field) Optional[time.Time] {
 	text, ok := f.Text()
@@ -18,7 +22,7 @@ func readTime(f field.Field) Optional[time.Time] {
 		return Optional[time.Time]{}
 	}
 	t, err := time.ParseInLocation(time.RFC3339, strings.ToUpper(text), time.UTC)
-	if err != nil {
+	if err != nil || !timestamp.MatchString(text) {
 		f.Report(problem.Quote(text)+" is not a time", "write it like 2026-01-02T15:04:05Z")
 		return Optional[time.Time]{}
 	}

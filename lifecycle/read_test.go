@@ -51,6 +51,9 @@ func TestDeterminismOfScenarios(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out strings.Builder
+		if diff := cmp.Diff(entries, roundTrip(t, entries)); diff != "" {
+			t.Error(diff)
+		}
 		for _, entry := range entries {
 			outcome := course(t, entry.Subject, defaults)
 			if entry.Err != nil {
@@ -100,6 +103,17 @@ func TestReadRefusesBadArguments(t *testing.T) {
 	_, misspelt := lifecycle.Parse("a", nil, "jobs")
 	if diff := cmp.Diff([]string{"conventions", "object", "conventions[0]"}, append(problemPaths(t, nothing), problemPaths(t, misspelt)...)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestATimeThatIsNotRFC3339DeletesNothing(t *testing.T) {
+	for _, text := range []string{"2026-03-01T1:00:00Z", "2026-03-01T11:00:00+24:00", "2026-03-01T11:00:00+01:60", "2026-03-01T11:00:00,5Z", "2026-02-30T11:00:00Z"} {
+		object := annotatedJob()
+		object.Object["status"] = map[string]any{"conditions": []any{map[string]any{"type": "Complete", "status": "True", "lastTransitionTime": text}}}
+		_, err := lifecycle.Read(object, lifecycle.ConventionJob)
+		if diff := cmp.Diff([]string{"status.conditions[0].lastTransitionTime"}, problemPaths(t, err)); diff != "" {
+			t.Error(text, diff)
+		}
 	}
 }
 

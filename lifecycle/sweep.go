@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 	"time"
 
 	"github.com/plumbline/plumbline/internal/problem"
@@ -32,7 +31,7 @@ type SweepOptions struct {
 // A SweepResult is one pass over a set of objects.
 type SweepResult struct {
 	// Due holds what to act on now, oldest expiry first: marks, releases, deletes
-	// and marks to clear. Sweep again once that is done.
+	// and marks to clear. The UID settles a tie. Sweep again once all that is done.
 	Due []Step `json:"due,omitempty"`
 	// Deferred counts the deletes and releases that MaxDeletions held back.
 	Deferred int `json:"deferred,omitempty"`
@@ -43,7 +42,7 @@ type SweepResult struct {
 	// another time, soonest first and those that it would spare last.
 	Forecast []Change `json:"forecast,omitempty"`
 	// Invalid holds the objects that could not be decided, in order of name.
-	Invalid []Invalid `json:"invalid,omitempty"`
+	Invalid []InvalidSubject `json:"invalid,omitempty"`
 }
 
 // A Step is a decision to carry out on an object.
@@ -65,50 +64,82 @@ func Sweep(subjects []Subject, defaults Defaults, now time.Time, options SweepOp
 		return SweepResult{}, err
 	}
 
-	var result SweepResult
 	valid, invalid := separateInvalid(subjects)
-	surplus := surplusHistory(valid, &defaults, now, &options)
-	decideOne := func(s *Subject) Decision {
-		outside := cleanupTimer(s)
-		if displacedAt, ok := surplus[s]; ok {
-			if history := historyTimer(s, displacedAt); history.precedes(&outside) {
-				outside = history
-			}
-		}
-		decision, dueAt := decide(s, &defaults, outside, now)
-		return delayed(decision, dueAt, spreadOf(s.Object, options.Spread), now)
+	p := pass{valid, surplusHistory(valid, &defaults, now, &options), &defaults, &options, now}
+	result := SweepResult{Invalid: invalid}
+	due := p.capped(p.survey(&result), &result)
+	result.Due = arrange(due, len(valid), func(i int, step *Step) {
+		step.Object, step.Decision = valid[i].Object, p.decide(i)
+	})
+	if options.Forecast != nil {
+		result.Forecast = forecast(valid, &defaults, options.Forecast, now)
 	}
+	return result, nil
+}
 
-	// Decisions are large, so they are sorted by proxy and made again in order.
-	var due []dated
-	for _, s := range valid {
-		decision := decideOne(s)
+// A pass is the valid arguments of one Sweep.
+type pass struct {
+	subjects []*Subject
+	surplus  []time.Time
+	defaults *Defaults
+	options  *SweepOptions
+	now      time.Time
+}
+
+func (p *pass) decide(subject int) Decision {
+	s := p.subjects[subject]
+	outside := cleanupTimer(s)
+	if p.surplus != nil && !p.surplus[subject].IsZero() {
+		if history := historyTimer(s, p.surplus[subject]); history.precedes(&outside) {
+			outside = history
+		}
+	}
+	decision, dueAt := decide(s, p.defaults, outside, p.now)
+	// An expiry known only from its mark has no fixed time to be late by, so a
+	// delay could start afresh at every pass.
+	if p.options.Spread == 0 || decision.Reason == ReasonMarked {
+		return decision
+	}
+	return delayed(decision, dueAt, spreadOf(s.Object, p.options.Spread), p.now)
+}
+
+// survey returns what is due, oldest expiry first, and notes when to wake.
+func (p *pass) survey(result *SweepResult) []dated {
+	due := make([]dated, 0, len(p.subjects))
+	for i, s := range p.subjects {
+		decision := p.decide(i)
 		if decision.Action == ActionWait {
 			result.wakeWithin(decision.Wait)
 		}
 		if decision.ClearMark || decision.Action != ActionWait && decision.Action != ActionNone {
-			due = append(due, datedBy(decision.ExpiresAt, s))
+			next := datedBy(decision.ExpiresAt, i)
+			next.lot = s.Object.digest()
+			next.deletes = decision.Action == ActionDelete || decision.Action == ActionRelease
+			due = append(due, next)
 		}
 	}
-	slices.SortFunc(due, compareDated)
-	result.Due = slices.Grow(result.Due, len(due))
-	deletions := 0
+	sortDated(due, p.subjects)
+	return due
+}
+
+// capped drops the deletions past the cap, and counts them in the result.
+func (p *pass) capped(due []dated, result *SweepResult) []dated {
+	allowed := p.options.MaxDeletions
+	if !allowed.Present {
+		return due
+	}
+	kept := due[:0]
 	for _, next := range due {
-		decision := decideOne(next.subject)
-		if decision.Action == ActionDelete || decision.Action == ActionRelease {
-			if deletions++; options.MaxDeletions.Present && deletions > options.MaxDeletions.Value {
+		if next.deletes {
+			if allowed.Value--; allowed.Value < 0 {
 				result.Deferred++
 				result.wakeWithin(time.Second)
 				continue
 			}
 		}
-		result.Due = append(result.Due, Step{Object: next.subject.Object, Decision: decision})
+		kept = append(kept, next)
 	}
-	result.Invalid = invalid
-	if options.Forecast != nil {
-		result.Forecast = forecast(valid, &defaults, options.Forecast, now)
-	}
-	return result, nil
+	return kept
 }
 
 func (o *SweepOptions) validate(problems *problem.List) {
@@ -128,9 +159,6 @@ func (r *SweepResult) wakeWithin(wait time.Duration) {
 }
 
 func spreadOf(id ObjectID, spread time.Duration) time.Duration {
-	if spread == 0 {
-		return 0
-	}
 	digest := sha256.Sum256([]byte(cmp.Or(string(id.UID), id.Name)))
 	return time.Duration(binary.BigEndian.Uint64(digest[:]) % uint64(spread))
 }

@@ -1,9 +1,6 @@
 package lifecycle
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // A Change is the effect of other defaults on when an object is deleted. An
 // absent time is never, as things stand: an object that has yet to finish has
@@ -18,22 +15,17 @@ type Change struct {
 }
 
 func forecast(subjects []*Subject, current, proposed *Defaults, now time.Time) []Change {
-	var changes []Change
-	for _, s := range subjects {
+	change := func(s *Subject) Change {
 		from, _ := decide(s, current, cleanupTimer(s), now)
 		to, _ := decide(s, proposed, cleanupTimer(s), now)
-		if from.DeletesAt != to.DeletesAt && !s.Terminating {
-			changes = append(changes, Change{Object: s.Object, From: from.DeletesAt, To: to.DeletesAt, Decision: to})
+		return Change{Object: s.Object, From: from.DeletesAt, To: to.DeletesAt, Decision: to}
+	}
+	var changed []dated
+	for i, s := range subjects {
+		if c := change(s); c.From != c.To && !s.Terminating {
+			changed = append(changed, datedBy(c.To, i))
 		}
 	}
-	slices.SortFunc(changes, func(a, b Change) int {
-		switch {
-		case a.To == b.To:
-			return compareIDs(&a.Object, &b.Object)
-		case !b.To.Present, a.To.Present && a.To.Value.Before(b.To.Value):
-			return -1
-		}
-		return 1
-	})
-	return changes
+	sortDated(changed, subjects)
+	return arrange(changed, len(subjects), func(i int, c *Change) { *c = change(subjects[i]) })
 }

@@ -8,29 +8,37 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// surplusHistory returns the subjects beyond a history limit, each with the
-// time at which newer ones displaced it.
-func surplusHistory(subjects []*Subject, defaults *Defaults, now time.Time, options *SweepOptions) map[*Subject]time.Time {
+// surplusHistory returns, for each subject beyond a history limit, the time at
+// which newer ones displaced it, and zero for the others. It is nil without limits.
+func surplusHistory(subjects []*Subject, defaults *Defaults, now time.Time, options *SweepOptions) []time.Time {
+	if !options.KeepSucceeded.Present && !options.KeepFailed.Present {
+		return nil
+	}
 	type history struct {
 		owner   types.UID
 		kind    string
 		outcome Outcome
 	}
-	histories := map[history][]*Subject{}
-	for _, s := range subjects {
+	histories := map[history][]dated{}
+	for i, s := range subjects {
 		if options.keep(s.Outcome).Present && countsAsHistory(s, defaults, now) {
 			key := history{s.Owner, s.Object.Kind, s.Outcome}
-			histories[key] = append(histories[key], s)
+			histories[key] = append(histories[key], datedBy(Some(s.FinishedAt), i))
 		}
 	}
-	surplus := map[*Subject]time.Time{}
+	surplus := make([]time.Time, len(subjects))
 	for key, members := range histories {
-		slices.SortFunc(members, func(a, b *Subject) int {
-			return cmp.Or(b.FinishedAt.Compare(a.FinishedAt), b.CreatedAt.Compare(a.CreatedAt), compareIDs(&b.Object, &a.Object))
+		slices.SortFunc(members, func(a, b dated) int {
+			if order := b.compareTime(a); order != 0 {
+				return order
+			}
+			x, y := subjects[a.subject], subjects[b.subject]
+			return cmp.Or(y.CreatedAt.Compare(x.CreatedAt), compareIDs(&y.Object, &x.Object))
 		})
 		keep := options.keep(key.outcome).Value
 		for i := keep; i < len(members); i++ {
-			surplus[members[i]] = members[i-keep].FinishedAt
+			newer := members[i-keep]
+			surplus[members[i].subject] = time.Unix(newer.second, int64(newer.nanosecond))
 		}
 	}
 	return surplus

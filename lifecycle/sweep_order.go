@@ -3,33 +3,66 @@ package lifecycle
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
 
-// A dated is a subject with a time to sort it by. An absent time comes last.
+// A dated stands for a subject while results are sorted, since those are large.
+// An absent time comes last.
 type dated struct {
 	second     int64
-	nanosecond int
-	subject    *Subject
+	nanosecond int32
+	// lot, if set, settles most ties without a look at the subjects.
+	lot     uint32
+	subject int
+	deletes bool
 }
 
-func datedBy(at Optional[time.Time], s *Subject) dated {
+func datedBy(at Optional[time.Time], subject int) dated {
 	if !at.Present {
-		return dated{second: math.MaxInt64, subject: s}
+		return dated{second: math.MaxInt64, subject: subject}
 	}
-	return dated{second: at.Value.Unix(), nanosecond: at.Value.Nanosecond(), subject: s}
+	return dated{second: at.Value.Unix(), nanosecond: int32(at.Value.Nanosecond()), subject: subject}
 }
 
-func compareDated(a, b dated) int {
-	if order := cmp.Or(cmp.Compare(a.second, b.second), cmp.Compare(a.nanosecond, b.nanosecond)); order != 0 {
-		return order
+func (d dated) compareTime(other dated) int {
+	if d.second != other.second {
+		return cmp.Compare(d.second, other.second)
 	}
-	return compareIDs(&a.subject.Object, &b.subject.Object)
+	return cmp.Compare(d.nanosecond, other.nanosecond)
+}
+
+func sortDated(order []dated, subjects []*Subject) {
+	slices.SortFunc(order, func(a, b dated) int {
+		if order := cmp.Or(a.compareTime(b), cmp.Compare(a.lot, b.lot)); order != 0 {
+			return order
+		}
+		return compareIDs(&subjects[a.subject].Object, &subjects[b.subject].Object)
+	})
+}
+
+// arrange returns a result for each entry of order. It has them filled in the
+// order of the subjects, because reading a large set at random misses the cache.
+func arrange[T any](order []dated, subjects int, fill func(subject int, result *T)) []T {
+	if len(order) == 0 {
+		return nil
+	}
+	results, places := make([]T, len(order)), make([]int, subjects)
+	for place, next := range order {
+		places[next.subject] = place + 1
+	}
+	for subject, place := range places {
+		if place > 0 {
+			fill(subject, &results[place-1])
+		}
+	}
+	return results
 }
 
 func compareIDs(a, b *ObjectID) int {
-	return cmp.Or(
-		strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name), strings.Compare(a.Kind, b.Kind),
-		strings.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.UID, b.UID))
+	if order := cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name)); order != 0 {
+		return order
+	}
+	return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.UID, b.UID))
 }

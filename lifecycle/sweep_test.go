@@ -151,6 +151,19 @@ func TestSpreadOnlyDelays(t *testing.T) {
 	}
 }
 
+func TestSpreadDoesNotPutOffAMarkForEver(t *testing.T) {
+	for _, markedAt := range []time.Time{{}, noon.Add(time.Hour)} {
+		claim := lifecycle.Subject{
+			Object: lifecycle.ObjectID{Name: "claim", UID: "claim"}, Convention: lifecycle.ConventionSandboxClaim,
+			WarmPool: "pool", Marked: true, MarkedAt: markedAt,
+		}
+		result := sweep(t, []lifecycle.Subject{claim}, lifecycle.WarmPoolDefaults(), noon, lifecycle.SweepOptions{Spread: time.Hour})
+		if len(result.Due) != 1 || result.Due[0].Decision.Action != lifecycle.ActionDelete {
+			t.Errorf("marked at %v and no longer finished: got %+v, want a delete", markedAt, result)
+		}
+	}
+}
+
 func TestHistoryLimits(t *testing.T) {
 	for why, newest := range map[string]func(*lifecycle.Subject){
 		"running":              func(s *lifecycle.Subject) { s.FinishedAt = time.Time{} },
@@ -229,14 +242,29 @@ func TestDeterminismOfASweep(t *testing.T) {
 	testenv.Golden(t, "testdata/sweep.json", append(data, '\n'))
 }
 
+func TestRepeatsAreFoundInALargeSet(t *testing.T) {
+	const objects = 3000
+	var subjects []lifecycle.Subject
+	for i := range 2 * objects {
+		// The second half repeats the first, and every third repeat differs.
+		s := job(fmt.Sprint(i%objects), 0, expireAtOnce)
+		s.Released = i >= objects && i%3 == 0
+		subjects = append(subjects, s)
+	}
+	result := sweep(t, subjects, lifecycle.Defaults{}, noon, lifecycle.SweepOptions{})
+	if len(result.Due) != objects*2/3 || len(result.Invalid) != objects/3 {
+		t.Errorf("%d are due and %d invalid, want two thirds and one third of %d", len(result.Due), len(result.Invalid), objects)
+	}
+}
+
 func BenchmarkSweep(b *testing.B) {
 	for _, n := range []int{10_000, 100_000} {
-		subjects := make([]lifecycle.Subject, n)
-		for i := range subjects {
-			// Half have expired, in no order.
-			subjects[i] = job(fmt.Sprintf("job-%032d", i), time.Duration(i*7919%n-n/2)*time.Second, expireAtOnce)
-		}
 		b.Run(fmt.Sprint("subjects=", n), func(b *testing.B) {
+			subjects := make([]lifecycle.Subject, n)
+			for i := range subjects {
+				// Half have expired, in no order.
+				subjects[i] = job(fmt.Sprintf("job-%032d", i), time.Duration(i*7919%n-n/2)*time.Second, expireAtOnce)
+			}
 			b.ReportAllocs()
 			for b.Loop() {
 				sweep(b, subjects, lifecycle.Defaults{}, noon, lifecycle.SweepOptions{})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/plumbline/plumbline/lifecycle"
@@ -31,7 +30,10 @@ func decideRow(entry lifecycle.Entry, defaults lifecycle.Defaults, now time.Time
 	subject := entry.Subject
 	r := row{Kind: subject.Object.Kind, Namespace: subject.Object.Namespace, Name: subject.Object.Name}
 	decision, err := lifecycle.CheckExpiration(subject, defaults, now)
-	if err = cmp.Or(entry.Err, err); err != nil {
+	if entry.Err != nil {
+		err = entry.Err
+	}
+	if err != nil {
 		r.Action, r.Reason, r.Error = lifecycle.ActionNone, lifecycle.ReasonInvalid, err.Error()
 		return r
 	}
