@@ -24,7 +24,8 @@ func (st *state) dissolve(id int) bool {
 	return st.recreate()
 }
 
-// shake ruins a few lanes and recreates them, or puts a current lane back as it was.
+// shake ruins a few lanes and recreates them. Now and then it first puts a
+// current lane back as it was, since K1 allows lanes that cannot be built up.
 func (st *state) shake(id int) bool {
 	st.beginRound(true)
 	if home := st.m.Homes[id].Site; home != nil && st.random.percent(10) {
@@ -32,12 +33,16 @@ func (st *state) shake(id int) bool {
 		for _, r := range current.Residents {
 			st.evict(r.ID)
 		}
-		st.replace(nil, current)
-		return st.recreate()
+		if st.replace(nil, current); st.random.percent(40) {
+			return st.recreate()
+		}
 	}
 	st.ruinAround(id)
-	if st.random.percent(10) {
+	switch roll := st.random.below(100); {
+	case roll < 10:
 		st.openAnyLane(id)
+	case roll < 30:
+		st.joinAnyone(id)
 	}
 	return st.recreate()
 }
@@ -90,6 +95,41 @@ func (st *state) openAnyLane(id int) {
 		}
 	}
 	st.replace(nil, opened)
+}
+
+// joinAnyone puts an evicted identity with a random other, on a random site and
+// at a random warmth, if the rules allow. It reaches the lanes that insertion
+// never proposes, such as a host for guests that had none, or a host that moves
+// to another card for its guest.
+func (st *state) joinAnyone(id int) {
+	anyWarmth := func(id int) rules.Resident {
+		if len(st.roles[id].lazyAt) > 0 && st.random.percent(50) {
+			return rules.Resident{ID: id, Warmth: rules.Lazy}
+		}
+		return rules.Resident{ID: id, Warmth: rules.Pinned}
+	}
+	for range 4 {
+		other, slots := pick(&st.random, st.ids), st.roles[id].pinnedAt
+		if len(slots) == 0 {
+			slots = st.roles[id].lazyAt
+		}
+		if other == id || len(slots) == 0 {
+			continue
+		}
+		old, next := st.laneOf[other], rules.Lane{Site: st.m.Slots[pick(&st.random, slots)].WarmSite, Residents: []rules.Resident{anyWarmth(other)}}
+		if old != nil && old.Floor > 0 {
+			next.Residents = old.Residents
+		} else if old != nil && len(old.Residents) > 1 {
+			continue // the others on this cold lane would be left with none
+		}
+		if home := st.m.Homes[other].Site; home != nil && home.Floor > 0 && (st.isFree(home) || st.keeper[home.Origin] == old) && st.random.percent(50) {
+			next.Site = home
+		}
+		st.residents = rules.Joined(st.residents[:0], next.Residents, anyWarmth(id))
+		if st.replace(old, rules.Lane{Site: next.Site, Residents: st.residents}) {
+			return
+		}
+	}
 }
 
 // ruinAround evicts at an identity and at up to three others: partners,
