@@ -34,7 +34,7 @@ func (f *findings) plannedLanes(plan planner.Layout, base release) []*plannedLan
 		lane.residents = append(lane.residents, assignment.Identity)
 		switch {
 		case !slices.Contains(deployableWarmths(), assignment.Warmth):
-			f.refuse(ReasonWarmth, at, "the chart cannot keep "+problem.Quote(assignment.Identity)+" "+string(assignment.Warmth),
+			f.refuse(ReasonUnsupportedWarmth, at, "the chart cannot keep "+problem.Quote(assignment.Identity)+" "+string(assignment.Warmth),
 				"plan with the warmths pinned, lazy-resident and cold-with-bound")
 		case assignment.Warmth != planner.WarmthPinned:
 		case lane.chart.QueuePool == defaultPool:

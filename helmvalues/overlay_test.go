@@ -96,7 +96,7 @@ func TestOverlayRefusals(t *testing.T) {
 			b.QueuePool, b.Bundle, b.Cell.GPUProduct, b.ContainerShape.CPUCores, b.Envelope.FloorMin = "m0", "other", "T4", 2, 2
 		}, "group-conflict lanes[1].cell.gpuProduct, group-conflict lanes[1].containerShape, " +
 			"pool-conflict lanes[1].bundle, pool-conflict lanes[1].envelope.floorMin, pool-conflict lanes[1].queuePool"},
-		{"the default pool cannot pin", "", func(a, _ *planner.Lane, _ *planner.Assignment) { a.QueuePool = "Default" }, "pin-on-default identities[0].warmth"},
+		{"the default pool cannot pin", "", func(a, _ *planner.Lane, _ *planner.Assignment) { a.QueuePool = "Default" }, "pin-on-default-pool identities[0].warmth"},
 		{"but it can hold a lazy resident", "", func(_, b *planner.Lane, r *planner.Assignment) {
 			b.QueuePool, r.Warmth = "default", planner.WarmthLazyResident
 		}, ""},
@@ -185,7 +185,7 @@ func TestUpstreamFixtures(t *testing.T) {
 	must(t, err)
 	planned, err := planner.Plan(t.Context(), estate, planner.Options{})
 	must(t, err)
-	if _, err := helmvalues.Overlay(planned.Plan, helmvalues.OverlayOptions{}); !strings.Contains(refusals(t, err), "pin-on-default") {
+	if _, err := helmvalues.Overlay(planned.Plan, helmvalues.OverlayOptions{}); !strings.Contains(refusals(t, err), "pin-on-default-pool") {
 		t.Errorf("the estate pins on the default pool, but got %v", err)
 	}
 

@@ -4,8 +4,22 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/problem"
 )
+
+// A Warning is a way in which the base and the overlay together may not do what
+// was meant.
+type Warning struct {
+	Reason Reason `json:"reason"`
+	// Position has the path of a field of the merged values.
+	Position plumbline.Position `json:"position"`
+	Message  string             `json:"message"`
+	Remedy   string             `json:"remedy"`
+}
+
+// String returns "position: message; remedy".
+func (w Warning) String() string { return Refusal(w).problem().Error() }
 
 // warnings looks at the base and the overlay together.
 func warnings(values, groups, pools tree) []Warning {

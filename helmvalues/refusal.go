@@ -12,7 +12,7 @@ type RefusalError struct {
 	Refusals []Refusal `json:"refusals"`
 }
 
-// A Refusal is one such reason.
+// A Refusal is one thing that the chart cannot run, with its place and a remedy.
 type Refusal struct {
 	Reason Reason `json:"reason"`
 	// Position has the path of a field: of the plan if it starts with "lanes" or
@@ -21,12 +21,6 @@ type Refusal struct {
 	Message  string             `json:"message"`
 	Remedy   string             `json:"remedy"`
 }
-
-// A Warning is about an overlay that will install but may not do what was meant.
-type Warning Refusal
-
-// String returns "position: message; remedy".
-func (w Warning) String() string { return Refusal(w).problem().Error() }
 
 func (r Refusal) problem() *plumbline.Problem {
 	return &plumbline.Problem{Position: r.Position, Message: r.Message, Remedy: r.Remedy}
@@ -54,22 +48,22 @@ type Reason string
 
 // The reasons for refusing a plan or values.
 const (
-	ReasonBadName          Reason = "bad-name"           // a pool, profile, bundle or key that the chart rejects
-	ReasonLaneCollision    Reason = "lane-collision"     // two entries on one chart lane
-	ReasonTooManyLanes     Reason = "too-many-lanes"     // more than a release holds
-	ReasonBelowAwakeFloor  Reason = "below-awake-floor"  // a floorMax that a waking lane would pass
-	ReasonGroupConflict    Reason = "group-conflict"     // lanes of one worker group differ in card or shape
-	ReasonPoolConflict     Reason = "pool-conflict"      // lanes of one pool differ in floor, pins or bundle
-	ReasonPinOnDefaultPool Reason = "pin-on-default"     // the default pool cannot pin a model
-	ReasonGroupingUnknown  Reason = "grouping-unknown"   // see OverlayOptions.DeviceGroups
-	ReasonFallbackCells    Reason = "fallback-cells"     // the chart has none
-	ReasonWarmth           Reason = "unsupported-warmth" // the chart cannot keep a model so
-	ReasonBadEnvelope      Reason = "bad-envelope"       // an envelope that contradicts its lane
-	ReasonPlanMismatch     Reason = "plan-mismatch"      // the applier's plan is not what the release runs
-	ReasonBadSetting       Reason = "bad-setting"        // a value that the applier cannot take
-	ReasonBadSecret        Reason = "bad-secret"         // not the name and key of a Secret
-	ReasonSharedCredential Reason = "shared-credential"  // the client token is a stronger credential
-	ReasonNoAdminToken     Reason = "no-admin-token"     // the applier is to write, and cannot
+	ReasonBadName           Reason = "bad-name"            // a pool, profile, bundle or key that the chart rejects
+	ReasonLaneCollision     Reason = "lane-collision"      // two entries on one chart lane
+	ReasonTooManyLanes      Reason = "too-many-lanes"      // more than a release holds
+	ReasonBelowAwakeFloor   Reason = "below-awake-floor"   // a floorMax that a waking lane would pass
+	ReasonGroupConflict     Reason = "group-conflict"      // lanes of one worker group differ in card or shape
+	ReasonPoolConflict      Reason = "pool-conflict"       // lanes of one pool differ in floor, pins or bundle
+	ReasonPinOnDefaultPool  Reason = "pin-on-default-pool" // the default pool cannot pin a model
+	ReasonGroupingUnknown   Reason = "grouping-unknown"    // see OverlayOptions.DeviceGroups
+	ReasonFallbackCells     Reason = "fallback-cells"      // the chart has none
+	ReasonUnsupportedWarmth Reason = "unsupported-warmth"  // the chart cannot keep a model so
+	ReasonBadEnvelope       Reason = "bad-envelope"        // an envelope that contradicts its lane
+	ReasonPlanMismatch      Reason = "plan-mismatch"       // the applier's plan is not what the release runs
+	ReasonBadSetting        Reason = "bad-setting"         // a value that the applier cannot take
+	ReasonBadSecret         Reason = "bad-secret"          // not the name and key of a Secret
+	ReasonSharedCredential  Reason = "shared-credential"   // the client token is a stronger credential
+	ReasonNoAdminToken      Reason = "no-admin-token"      // the applier is to write, and cannot
 )
 
 // The reasons that only warn. A [Warning] may also have one of those above, for

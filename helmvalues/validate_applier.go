@@ -21,13 +21,16 @@ type Applier struct {
 	AdminToken  SecretKey `json:"adminToken,omitzero"`
 }
 
+const matcher = ` *[A-Za-z_][A-Za-z0-9_]* *(=|!=|=~|!~) *("([ !#-\[\]-~]|\\[ -~])*"|'([ -&(-\[\]-~]|\\[ -~])*') *`
+
 var (
 	pullPolicyPattern = regexp.MustCompile(`^(Always|IfNotPresent|Never)$`)
 	imagePattern      = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:/@-]*$`)
 	// Neither credentials nor a query, where a token could stand.
-	urlPattern      = regexp.MustCompile(`^https?://[A-Za-z0-9\[][A-Za-z0-9._:/%~\[\]-]*$`)
-	intervalPattern = regexp.MustCompile(`^([1-9][0-9]?[0-9]?s|[1-9]m)$`)
-	selectorPattern = regexp.MustCompile(`^[ -~]*$`)
+	urlPattern = regexp.MustCompile(`^https?://[A-Za-z0-9\[][A-Za-z0-9._:/%~\[\]-]*$`)
+	// Shorter than the gateway's lease of 20 minutes.
+	intervalPattern = regexp.MustCompile(`^([1-9][0-9]?[0-9]?s|(1[0-9]|[1-9])m([1-5]?[0-9]s)?)$`)
+	selectorPattern = regexp.MustCompile(`^(` + matcher + `(,` + matcher + `)*)?$`)
 	limitPattern    = regexp.MustCompile(`^(0|[1-9][0-9]{0,8})$`)
 )
 
@@ -43,8 +46,8 @@ func (f *findings) checkApplier(root field.Field, envelopes map[ChartLane]*floor
 	f.checkSetting(settings.Get("image", "tag"), imagePattern, "name a tag")
 	f.checkSetting(settings.Get("gatewayUrl"), urlPattern, "give an http or https URL without credentials, query or fragment")
 	f.checkSetting(settings.Get("prometheusUrl"), urlPattern, "give an http or https URL without credentials, query or fragment")
-	f.checkSetting(settings.Get("interval"), intervalPattern, "use 1s to 999s, or 1m to 9m")
-	f.checkSetting(settings.Get("seriesSelector"), selectorPattern, `write label matchers in ASCII, like namespace="sie"`)
+	f.checkSetting(settings.Get("interval"), intervalPattern, "use 1s to 999s, or 1m to 19m59s")
+	f.checkSetting(settings.Get("seriesSelector"), selectorPattern, `write label matchers in ASCII and without braces, like namespace="sie"`)
 	f.secretName(settings.Get("image", "pullSecretName"))
 	f.checkPlan(settings.Get("plan"), envelopes)
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,11 +21,14 @@ import (
 )
 
 const usage = `Usage: overlay [flags] PLAN
-       overlay [-f VALUES]... -parameters
+       overlay [-f VALUES]... -parameters [FILE]
 
 Prints Helm values for PLAN, a placement-plan or the output of plan -json; - is
 standard input. Routes and warnings go to standard error. Exits with 1 if the
 chart cannot run the plan.
+
+With -parameters it prints planner parameters instead: those in FILE, or the
+defaults, narrowed to what the chart can run.
 
 Example:
   overlay -f values.yaml plan.json > overlay.yaml
@@ -49,7 +53,7 @@ func run(args []string, streams cli.Streams) int {
 	if !ok {
 		return status
 	}
-	if len(files) > 1 || *parameters == (len(files) == 1) {
+	if len(files) > 1 || len(files) == 0 && !*parameters {
 		return streams.Fail(cli.ExitBadInput, errors.New("name one plan, or pass -parameters; see overlay -h"))
 	}
 
@@ -58,19 +62,22 @@ func run(args []string, streams cli.Streams) int {
 		values, err := cli.Load(streams, path, helmvalues.Parse)
 		options.Base, failures = append(options.Base, values), append(failures, err)
 	}
-	var chartErr, planErr error
+	var chartErr, fileErr error
 	if *chartFile != "" {
 		options.Chart, chartErr = cli.Load(streams, *chartFile, helmvalues.Parse)
 	}
 	var plan planner.Layout
+	var estate planner.Estate
 	if !*parameters {
-		plan, planErr = cli.Load(streams, files[0], planner.DecodeLayout)
+		plan, fileErr = cli.Load(streams, files[0], planner.DecodeLayout)
+	} else if len(files) == 1 {
+		estate, fileErr = cli.Load(streams, files[0], decodeParameters)
 	}
-	err := errors.Join(append(failures, chartErr, planErr)...)
+	err := errors.Join(append(failures, chartErr, fileErr)...)
 	switch {
 	case err != nil:
 	case *parameters:
-		err = writeParameters(streams, options)
+		err = writeParameters(streams, estate.Parameters, options)
 	default:
 		err = writeOverlay(streams, plan, options, *asJSON)
 	}
@@ -96,12 +103,21 @@ func deviceGroupInto(groups map[string]bool) func(string) error {
 	}
 }
 
-func writeParameters(streams cli.Streams, options helmvalues.OverlayOptions) error {
+// decodeParameters refuses other documents, which the output would leave out.
+func decodeParameters(name string, data []byte) (planner.Estate, error) {
+	estate, err := planner.Decode(planner.File{Name: name, Data: data})
+	if err == nil && !reflect.DeepEqual(estate, planner.Estate{Parameters: estate.Parameters}) {
+		err = errors.New(name + ": the file holds another kind of document; give -parameters the placement-parameters alone")
+	}
+	return estate, err
+}
+
+func writeParameters(streams cli.Streams, given planner.Parameters, options helmvalues.OverlayOptions) error {
 	merged, err := helmvalues.Merge(options.Chart, options.Base...)
 	if err != nil {
 		return err
 	}
-	parameters, err := helmvalues.DeployableParameters(planner.Parameters{}, merged)
+	parameters, err := helmvalues.DeployableParameters(given, merged)
 	if err != nil {
 		return err
 	}
@@ -110,6 +126,13 @@ func writeParameters(streams cli.Streams, options helmvalues.OverlayOptions) err
 
 func writeOverlay(streams cli.Streams, plan planner.Layout, options helmvalues.OverlayOptions, asJSON bool) error {
 	result, err := helmvalues.Overlay(plan, options)
+	if refused := (*helmvalues.RefusalError)(nil); errors.As(err, &refused) {
+		for i, refusal := range refused.Refusals {
+			if refusal.Reason == helmvalues.ReasonGroupingUnknown {
+				refused.Refusals[i].Remedy += ", with -device-group PROFILE=true or false"
+			}
+		}
+	}
 	if err != nil {
 		return err
 	}

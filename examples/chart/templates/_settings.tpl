@@ -15,8 +15,9 @@ each Secret to mount by the name of its file.
   {{- range list "gatewayUrl" "prometheusUrl" }}
     {{- include "applier.match" (list (index $applier .) "^https?://[A-Za-z0-9\\[][A-Za-z0-9._:/%~\\[\\]-]*$" (print "placementApplier." .) "give an http or https URL without credentials, query or fragment") }}
   {{- end }}
-  {{- include "applier.match" (list $applier.interval "^([1-9][0-9]?[0-9]?s|[1-9]m)$" "placementApplier.interval" "use 1s to 999s, or 1m to 9m") }}
-  {{- include "applier.match" (list $applier.seriesSelector "^[ -~]*$" "placementApplier.seriesSelector" "write label matchers in ASCII") }}
+  {{- include "applier.match" (list $applier.interval "^([1-9][0-9]?[0-9]?s|(1[0-9]|[1-9])m([1-5]?[0-9]s)?)$" "placementApplier.interval" "use 1s to 999s, or 1m to 19m59s") }}
+  {{- $matcher := ` *[A-Za-z_][A-Za-z0-9_]* *(=|!=|=~|!~) *("([ !#-\[\]-~]|\\[ -~])*"|'([ -&(-\[\]-~]|\\[ -~])*') *` }}
+  {{- include "applier.match" (list $applier.seriesSelector (printf "^(%s(,%s)*)?$" $matcher $matcher) "placementApplier.seriesSelector" `write label matchers in ASCII and without braces, like namespace="sie"`) }}
 
   {{- $auth := ($values.gateway).auth }}
   {{- $admin := include "applier.secretKey" (list ($auth).adminTokenSecretName ($auth).adminTokenSecretKey "gateway.auth") }}
