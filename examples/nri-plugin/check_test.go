@@ -2,12 +2,19 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"encoding/json"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/containerd/nri/pkg/api"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/plumbline/plumbline/examples/cli"
 	"github.com/plumbline/plumbline/internal/testenv"
+	"github.com/plumbline/plumbline/nripolicy"
 )
 
 func command(t *testing.T, input []byte, args ...string) (stdout, stderr string, status int) {
@@ -60,9 +67,36 @@ func TestABadStartIsFatal(t *testing.T) {
 		"testdata/request.json:2:3:": {"-policy", "testdata/request.json"},
 		"unexpected argument":        {"policy.yaml"},
 		"must be positive":           {"-interval=0"},
+		"-check is empty":            {"-check", ""},
+		"needs -ready-file":          {"-probe"},
+		"only one of":                {"-policy", "-", "-check", "-"},
 	} {
 		if _, errs, status := command(t, nil, args...); status != cli.ExitBadInput || !strings.Contains(errs, want) {
 			t.Errorf("%v: status %d, %s", args, status, errs)
 		}
 	}
+}
+
+// A recorder is a validator that keeps the last request that the runtime sent.
+type recorder struct {
+	last atomic.Pointer[api.ValidateContainerAdjustmentRequest]
+}
+
+func (r *recorder) ValidateContainerAdjustment(_ context.Context, request *api.ValidateContainerAdjustmentRequest) error {
+	r.last.Store(request)
+	return nil
+}
+
+// check puts that request through -check.
+func (r *recorder) check(t *testing.T, policy string) (verdict nripolicy.Verdict) {
+	for _, form := range []protojson.MarshalOptions{{}, {UseProtoNames: true, EmitUnpopulated: true}} {
+		data, err := form.Marshal(r.last.Load())
+		testenv.Must(t, err)
+		out, errs, _ := command(t, data, "-policy", policy, "-check", "-")
+		before := verdict.Message
+		if err := json.Unmarshal([]byte(out), &verdict); err != nil || before != "" && before != verdict.Message {
+			t.Fatalf("%s\ngave %s%s", data, out, errs)
+		}
+	}
+	return verdict
 }

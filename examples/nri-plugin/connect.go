@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
 	"time"
 
@@ -15,7 +13,6 @@ import (
 // serve keeps the validator connected until the context ends. A plugin that the
 // runtime started has one connection only, and is started again with the runtime.
 func serve(ctx context.Context, s settings, v *validator) error {
-	launched := os.Getenv(api.PluginSocketEnvVar) != ""
 	v.disconnected() // a process that was killed leaves its ready file behind
 	for reported := ""; ; {
 		err := session(ctx, s, v)
@@ -23,7 +20,7 @@ func serve(ctx context.Context, s settings, v *validator) error {
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case launched:
+		case launchedByRuntime():
 			return err
 		case err.Error() != reported:
 			reported = err.Error()
@@ -35,10 +32,19 @@ func serve(ctx context.Context, s settings, v *validator) error {
 	}
 }
 
+func launchedByRuntime() bool { return os.Getenv(api.PluginSocketEnvVar) != "" }
+
 // session returns why one connection ended.
 func session(ctx context.Context, s settings, v *validator) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
+	if !launchedByRuntime() {
+		socket, err := os.Stat(s.socket)
+		if err != nil {
+			return err
+		}
+		go func() { end(awaitNewSocket(ctx, s, socket)) }()
+	}
 	options := []stub.Option{
 		stub.WithSocketPath(s.socket),
 		stub.WithLogger(stubLog{v.log}),
@@ -75,22 +81,13 @@ func session(ctx context.Context, s settings, v *validator) error {
 	return context.Cause(ctx)
 }
 
-// stubLog passes the NRI library's messages on to slog.
-type stubLog struct{ log *slog.Logger }
-
-func (l stubLog) Debugf(_ context.Context, format string, args ...any) {
-	l.log.Debug(fmt.Sprintf(format, args...))
-}
-
-// Infof is demoted because the library uses it for every attempt to connect.
-func (l stubLog) Infof(ctx context.Context, format string, args ...any) {
-	l.Debugf(ctx, format, args...)
-}
-
-func (l stubLog) Warnf(_ context.Context, format string, args ...any) {
-	l.log.Warn(fmt.Sprintf(format, args...))
-}
-
-func (l stubLog) Errorf(_ context.Context, format string, args ...any) {
-	l.log.Error(fmt.Sprintf(format, args...))
+// awaitNewSocket notices a runtime that listens anew. Stopping NRI leaves its
+// connections open, so an old one can look healthy and never be asked again.
+func awaitNewSocket(ctx context.Context, s settings, old os.FileInfo) error {
+	for pause(ctx, s.interval) {
+		if now, err := os.Stat(s.socket); err == nil && !os.SameFile(old, now) {
+			return errors.New("the runtime has made a new socket")
+		}
+	}
+	return ctx.Err()
 }

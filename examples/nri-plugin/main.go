@@ -60,13 +60,12 @@ func run(ctx context.Context, args []string, streams cli.Streams) int {
 	flags.StringVar(&s.readyFile, "ready-file", "", "keep this `file` in existence while connected")
 	flags.BoolVar(&s.probe, "probe", false, "exit with 0 if the ready file exists, and 1 if not")
 	extra, status, ok := streams.Parse(flags, usage, args)
-	switch {
-	case !ok:
+	if !ok {
 		return status
-	case len(extra) > 0:
-		return streams.Fail(cli.ExitBadInput, fmt.Errorf("unexpected argument %q; see nri-plugin -h", extra[0]))
-	case s.interval <= 0:
-		return streams.Fail(cli.ExitBadInput, errors.New("-interval must be positive"))
+	}
+	switch err := s.validate(flags, extra); {
+	case err != nil:
+		return streams.Fail(cli.ExitBadInput, err)
 	case s.probe:
 		if _, err := os.Stat(s.readyFile); err != nil {
 			return streams.Fail(cli.ExitRefused, errors.New("the validator is not connected"))
@@ -75,7 +74,34 @@ func run(ctx context.Context, args []string, streams cli.Streams) int {
 	case s.check != "":
 		return check(s.policy, s.check, streams)
 	}
+	return enforce(ctx, s, streams)
+}
 
+func (s settings) validate(flags *flag.FlagSet, extra []string) error {
+	var faults []error
+	if len(extra) > 0 {
+		faults = append(faults, fmt.Errorf("unexpected argument %q; see nri-plugin -h", extra[0]))
+	}
+	// An unset variable in a script must not turn -check into a live validator.
+	flags.Visit(func(given *flag.Flag) {
+		if given.Value.String() == "" {
+			faults = append(faults, fmt.Errorf("-%s is empty; give it a path", given.Name))
+		}
+	})
+	if s.interval <= 0 {
+		faults = append(faults, errors.New("-interval must be positive"))
+	}
+	if s.probe && s.readyFile == "" {
+		faults = append(faults, errors.New("-probe needs -ready-file"))
+	}
+	if s.policy == "-" && s.check == "-" {
+		faults = append(faults, errors.New("only one of -policy and -check can be standard input"))
+	}
+	return errors.Join(faults...)
+}
+
+// enforce validates containers until the context ends.
+func enforce(ctx context.Context, s settings, streams cli.Streams) int {
 	log := slog.New(slog.NewTextHandler(streams.Err, nil))
 	file := &policyFile{path: s.policy, read: streams.ReadFile, log: log}
 	if err := file.load(); err != nil {

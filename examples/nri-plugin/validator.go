@@ -65,11 +65,18 @@ func (v *validator) Synchronize(_ context.Context, sandboxes []*api.PodSandbox, 
 	if v.readyFile == "" {
 		return nil, nil
 	}
-	return nil, os.WriteFile(v.readyFile, nil, 0o600)
+	// Returning this error would end the connection, and with it all validation.
+	if err := os.WriteFile(v.readyFile, nil, 0o600); err != nil {
+		v.log.Error("cannot write the ready file", "error", err)
+	}
+	return nil, nil
 }
 
 func (v *validator) disconnected() {
-	if err := os.Remove(v.readyFile); v.readyFile != "" && err != nil && !errors.Is(err, os.ErrNotExist) {
+	if v.readyFile == "" {
+		return
+	}
+	if err := os.Remove(v.readyFile); err != nil && !errors.Is(err, os.ErrNotExist) {
 		v.log.Error("cannot remove the ready file", "error", err)
 	}
 }

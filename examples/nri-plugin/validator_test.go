@@ -13,6 +13,7 @@ import (
 	"github.com/containerd/nri/pkg/api"
 	defaultvalidator "github.com/containerd/nri/plugins/default-validator"
 	"google.golang.org/protobuf/encoding/prototext"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/plumbline/plumbline/internal/testenv"
 	"github.com/plumbline/plumbline/nripolicy"
@@ -94,6 +95,8 @@ func TestEachCategoryUnderTheRealRuntime(t *testing.T) {
 	n := newNode(t).start()
 	n.connect("10", "first", plugin)
 	n.validate(text, "nri.sock")
+	var captured recorder
+	n.connect("98", "recorder", &captured)
 	n.expect("locked", "untouched", "")
 	n.expect("locked", "hollow", "")
 	for i, c := range changes {
@@ -101,6 +104,10 @@ func TestEachCategoryUnderTheRealRuntime(t *testing.T) {
 		_, err := n.create("locked", name)
 		if err == nil || !strings.Contains(err.Error(), "allow "+c.category+": ") || strings.Contains(err.Error(), `by "10-first"`) != c.owned {
 			t.Errorf("%s: got %v, want a rejection for %s", c.adjustment, err, c.category)
+			continue
+		}
+		if got := captured.check(t, n.path("config.yaml")); got.Allowed || !strings.HasSuffix(err.Error(), got.Message) {
+			t.Errorf("%s: -check says %q, but the runtime %q", c.adjustment, got.Message, err)
 		}
 		if _, err := n.create("granted", name); (err == nil) != c.owned {
 			t.Errorf("%s: under a grant got %v, but owned is %t", c.adjustment, err, c.owned)
@@ -124,6 +131,34 @@ func TestTwoPluginsAreToldApart(t *testing.T) {
 	n.expect("a", "env", `allow Env: env["B"] by "20-second"`)
 	n.expect("a", "hooks", `allow Hooks: hooks.prestart by "20-second"`)
 	n.expect("a", "undo", `allow Annotations: annotations["-a"]`)
+}
+
+// NRI folds the removal into the setting for these three lists, so a grant covers both.
+func TestAGrantedPluginMayReplaceWhatAnotherSet(t *testing.T) {
+	const text = "policies: [{namespaces: [a], mode: Strict, mutations: {type: DenyAll}, plugins: [{name: second, allowList: [All]}]}]"
+	policy, err := nripolicy.Parse("policy", []byte(text))
+	testenv.Must(t, err)
+	first, second := mutator{}, mutator{}
+	for name, item := range map[string]string{"env": `env {key: %q}`, "mount": `mounts {destination: %q}`, "device": `linux {devices {path: %q}}`} {
+		of := func(key string) *reply {
+			return replies(t, map[string]string{"": "adjust {" + fmt.Sprintf(item, key) + "}"})[""]
+		}
+		first[name], second[name] = of("a"), of("-a")
+		proto.Merge(second[name], of("a"))
+		proto.Merge(second[name], of("-b"))
+		stripped, err := policy.Strip("a", "second", second[name].Adjust)
+		if err != nil || len(stripped.Removed) != 1 || stripped.Removed[0].Key != "-b" {
+			t.Errorf("%s: removed %v, %v; want only the bare removal", name, stripped.Removed, err)
+		}
+		second[name].Adjust = stripped.Adjustment
+	}
+	n := newNode(t).start()
+	n.connect("10", "first", first)
+	n.connect("20", "second", second)
+	n.validate(text, "nri.sock")
+	for name := range first {
+		n.expect("a", name, "")
+	}
 }
 
 func TestAnUpdateIsJudgedWhereItsContainerLives(t *testing.T) {
@@ -217,6 +252,29 @@ func TestSurvivesARuntimeRestart(t *testing.T) {
 	n.start().connect("10", "first", setsEnv(t))
 	n.awaitPlugin(func() { n.relay() })
 	n.expect("locked", "env", envBy10)
+}
+
+func TestFollowsARuntimeThatRestartsWithoutClosingItsConnections(t *testing.T) {
+	n := newNode(t).start()
+	n.validate(denyAll, "nri.sock")
+	for range 3 {
+		n.runtime.Stop()
+		n.awaitLog("msg=connected", func() { n.start() })
+		n.runtime.BlockPluginSync().Unblock() // waits for the handshake to end
+		n.connect("10", "first", setsEnv(t))
+		n.expect("locked", "env", envBy10)
+	}
+}
+
+func TestAReadyFileThatCannotBeWrittenStopsNoValidation(t *testing.T) {
+	n := newNode(t).start()
+	testenv.WriteFile(t, n.path("ready"), "in-the-way", nil)
+	n.connect("10", "first", setsEnv(t))
+	n.validate(denyAll, "nri.sock")
+	n.expect("locked", "env", envBy10)
+	if n.log.count("cannot write the ready file") != 1 {
+		t.Error("the fault should be logged once")
+	}
 }
 
 func TestABadReloadKeepsTheLastGoodPolicy(t *testing.T) {

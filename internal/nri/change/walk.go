@@ -45,14 +45,6 @@ type site struct {
 	owner api.Field
 }
 
-// BareName returns a plugin's name without its two-digit index.
-func BareName(plugin string) string {
-	if len(plugin) > 3 && plugin[2] == '-' && strings.Trim(plugin[:2], "0123456789") == "" {
-		return plugin[3:]
-	}
-	return plugin
-}
-
 // judge records a change unless all its owners may make it, and reports
 // whether to remove it.
 func (w *Walker) judge(at site, key, owners string) bool {
@@ -70,7 +62,7 @@ func (w *Walker) judge(at site, key, owners string) bool {
 	if owners != "" && offenders == nil {
 		return false
 	}
-	if w.Strip {
+	if w.Strip && w.Author != "" {
 		offenders = []string{w.Author}
 	}
 	slices.Sort(offenders)
@@ -91,23 +83,8 @@ func (w *Walker) whole(at site) bool {
 	return w.judge(at, "", w.Owners.GetSimple()[at.owner.Key()])
 }
 
-// item judges an item of a list or map, whose key may mark a removal.
-func (w *Walker) item(at site, key string) bool {
-	bare, removal := api.IsMarkedForRemoval(key)
-	owner := w.Author
-	if !w.Strip {
-		owners := w.Owners.GetCompound()[at.owner.Key()].GetOwners()
-		if own, listed := owners[key]; listed {
-			owner, removal = own, false
-		} else {
-			owner = owners[bare]
-		}
-	}
-	// NRI names who removed a namespace. For other removals, the owner on record
-	// is whoever set the key, unless it is itself marked as having cleared it.
-	if _, cleared := api.IsMarkedForRemoval(owner); removal && at.class != Namespaces && (w.Strip || !cleared) {
-		owner = ""
-	}
+// item judges an item of a list or map.
+func (w *Walker) item(at site, key, owner string) bool {
 	if at.class == Env {
 		key, _, _ = strings.Cut(key, "=") // a careless plugin may put the value here
 	}
@@ -134,10 +111,14 @@ func keyed[T any](w *Walker, field *[]T, at site, key func(T) string) {
 	switch {
 	case w.Allowed&at.class != 0:
 	case w.Strip:
-		*field = slices.DeleteFunc(*field, func(item T) bool { return w.item(at, key(item)) })
+		keys := make(map[string]bool, len(*field))
+		for _, item := range *field {
+			keys[key(item)] = true
+		}
+		*field = slices.DeleteFunc(*field, func(item T) bool { return w.item(at, key(item), w.futureOwner(at, key(item), keys)) })
 	default:
 		for _, item := range *field {
-			w.item(at, key(item))
+			w.item(at, key(item), w.recordedOwner(at, key(item)))
 		}
 	}
 }
@@ -148,7 +129,9 @@ func mapped[T any](w *Walker, field map[string]T, at site) {
 		return
 	}
 	for key := range field {
-		if w.item(at, key) {
+		if !w.Strip {
+			w.item(at, key, w.recordedOwner(at, key))
+		} else if w.item(at, key, w.futureOwner(at, key, nil)) {
 			delete(field, key)
 		}
 	}
