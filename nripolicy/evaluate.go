@@ -23,10 +23,10 @@ type EvaluateOptions struct {
 type Verdict struct {
 	Allowed bool   `json:"allowed"`
 	Reason  Reason `json:"reason"`
-	// Message names the violations, and holds no value that a plugin set.
+	// Message names up to ten violations, by field and key and never by value.
 	Message string `json:"message"`
 	// Mode and Entry are those of the entry that governs the container's
-	// namespace. Mode is empty if none does.
+	// namespace, and zero if none does. An update may violate another entry.
 	Mode  Mode   `json:"mode,omitempty"`
 	Entry Origin `json:"entry,omitzero"`
 	// Violations are sorted by container, field and key.

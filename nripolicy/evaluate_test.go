@@ -13,6 +13,7 @@ import (
 	validator "github.com/containerd/nri/plugins/default-validator"
 	"github.com/google/go-cmp/cmp"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"pgregory.net/rapid"
 
 	"github.com/plumbline/plumbline"
@@ -67,6 +68,24 @@ func drawCategories(t *rapid.T) []nripolicy.Category {
 	return rapid.SliceOfN(rapid.SampledFrom(categories()), 0, 8).Draw(t, "categories")
 }
 
+// wipe empties a message from the inside out, so that any shared part shows.
+func wipe(m protoreflect.Message) {
+	m.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.IsMap():
+			value.Map().Range(func(key protoreflect.MapKey, _ protoreflect.Value) bool { value.Map().Clear(key); return true })
+		case field.IsList() && field.Message() != nil:
+			for i := range value.List().Len() {
+				wipe(value.List().Get(i).Message())
+			}
+		case field.Message() != nil:
+			wipe(value.Message())
+		}
+		m.Clear(field)
+		return true
+	})
+}
+
 func TestStripAgreesWithEvaluate(t *testing.T) {
 	reached := testenv.Reached{}
 	testenv.Check(t, 1500, func(t *rapid.T) {
@@ -93,7 +112,7 @@ func TestStripAgreesWithEvaluate(t *testing.T) {
 		if want := slices.DeleteFunc(evaluate(t, strict(t), r).Violations, removed); fmt.Sprint(kept) != fmt.Sprint(want) {
 			t.Fatalf("Strip left %v, want %v", kept, want)
 		}
-		if once.Adjustment.Reset(); !proto.Equal(before, r) {
+		if wipe(once.Adjustment.ProtoReflect()); !proto.Equal(before, r) {
 			t.Fatal("the result shares memory with the input")
 		}
 		reached.Note("allowed", verdict.Allowed)
@@ -109,15 +128,19 @@ func TestStripAgreesWithEvaluate(t *testing.T) {
 }
 
 func TestAllowingMoreNeverRejectsMore(t *testing.T) {
+	reached := testenv.Reached{}
 	testenv.Check(t, 1000, func(t *rapid.T) {
 		r, few := request(drawAdjustment(t)), drawCategories(t)
 		narrow, wide := evaluate(t, strict(t, few...), r), strict(t, append(few, drawCategories(t)...)...)
-		for _, v := range evaluate(t, wide, r).Violations {
+		left := evaluate(t, wide, r).Violations
+		reached.Note("some violations go and some stay", len(left) > 0 && len(left) < len(narrow.Violations))
+		for _, v := range left {
 			if !slices.ContainsFunc(narrow.Violations, func(other nripolicy.Violation) bool { return cmp.Equal(v, other) }) {
 				t.Fatalf("only the wider policy objects to %v", v)
 			}
 		}
 	})
+	reached.Require(t)
 }
 
 func TestAnAllowedRequestAllocatesNothing(t *testing.T) {

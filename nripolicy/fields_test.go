@@ -115,9 +115,12 @@ func forEachField(test func(fieldPath, *api.ValidateContainerAdjustmentRequest, 
 }
 
 func TestEveryFieldHasItsCategory(t *testing.T) {
-	fields := map[protoreflect.FullName]bool{}
+	fields, values := map[protoreflect.FullName]bool{}, 0
 	forEachField(func(path fieldPath, r *api.ValidateContainerAdjustmentRequest, _ protoreflect.Message) {
 		fields[path[len(path)-1].FullName()] = true
+		if r.Adjust != nil && messageOf(path[len(path)-1]) == nil {
+			values++
+		}
 		want, known := categoryAt(path.String())
 		verdict := evaluate(t, strict(t), r)
 		switch {
@@ -132,8 +135,10 @@ func TestEveryFieldHasItsCategory(t *testing.T) {
 			t.Errorf("%s is not allowed by %s", path, want)
 		}
 	})
-	if len(fields) != 124 {
-		t.Errorf("NRI declares %d fields, not 124: update the counts in internal/nri/change", len(fields))
+	// The first count is of paths that end in a value. The second takes each
+	// declaration once, and includes updates and the fields that hold messages.
+	if values != 104 || len(fields) != 124 {
+		t.Errorf("an adjustment has %d values, not 104, and NRI declares %d fields, not 124: update internal/nri/change", values, len(fields))
 	}
 }
 

@@ -1,6 +1,10 @@
 package nripolicy
 
 import (
+	"cmp"
+	"math"
+	"slices"
+
 	"github.com/containerd/nri/pkg/api"
 
 	"github.com/plumbline/plumbline"
@@ -38,8 +42,15 @@ func Parse(name string, data []byte) (*Policy, error) {
 	for _, d := range documents {
 		parts = append(parts, decodePart(d, &problems))
 	}
-	return assemble(parts, &problems)
+	policy, err := assemble(parts, &problems)
+	// The checks run in passes, but people mend a file from the top.
+	slices.SortStableFunc(problem.Of(err), func(a, b plumbline.Problem) int {
+		return cmp.Or(cmp.Compare(lineOrLast(a), lineOrLast(b)), cmp.Compare(a.Position.Column, b.Position.Column))
+	})
+	return policy, err
 }
+
+func lineOrLast(p plumbline.Problem) int { return cmp.Or(p.Position.Line, math.MaxInt) }
 
 // ParseRequest reads a request for [Policy.Evaluate] in protobuf's JSON form, or
 // the same in YAML. Its error is a *[plumbline.InputError].

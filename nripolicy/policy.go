@@ -2,7 +2,6 @@ package nripolicy
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -72,8 +71,8 @@ func New(name string, entries ...Entry) (*Policy, error) {
 }
 
 // Merge returns a policy with the entries of all the given ones, taken in order
-// of their names, which must differ. Its warnings name each entry that an
-// earlier one shadows. Its error is a *[plumbline.InputError].
+// of their names, which must differ. Entries that lose namespaces to earlier
+// ones are in its [Policy.Warnings]. Its error is a *[plumbline.InputError].
 func Merge(policies ...*Policy) (*Policy, error) {
 	var problems problem.List
 	var parts []part
@@ -120,7 +119,11 @@ func assemble(parts []part, problems *problem.List) (*Policy, error) {
 	patterns := 0
 	for i, part := range parts {
 		if i > 0 && part.name == parts[i-1].name {
-			problems.Add(part.position, "two policies are named "+problem.Quote(part.name), "give each its own metadata.name, since names decide their order")
+			message := "two policies are named " + problem.Quote(part.name)
+			if part.name == "" {
+				message = "two policies have no name"
+			}
+			problems.Add(part.position, message, "give each its own metadata.name, since names decide their order")
 		}
 		for _, r := range part.rules {
 			for _, namespace := range r.entry.Namespaces {
@@ -150,20 +153,4 @@ func assemble(parts []part, problems *problem.List) (*Policy, error) {
 		})
 	}
 	return p, nil
-}
-
-func isPattern(namespace string) bool { return strings.ContainsAny(namespace, `*?[\`) }
-
-// ruleFor returns nil for a namespace that no entry governs. An exact name that
-// an earlier pattern matches is never indexed, so the map can be asked first.
-func (p *Policy) ruleFor(namespace string) *rule {
-	if r, listed := p.exact[namespace]; listed {
-		return r
-	}
-	for _, candidate := range p.patterns {
-		if matched, _ := path.Match(candidate.glob, namespace); matched || candidate.glob == "*" {
-			return candidate.rule
-		}
-	}
-	return nil
 }

@@ -2,53 +2,14 @@ package nripolicy
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/plumbline/plumbline/internal/nri/manifest"
 	"github.com/plumbline/plumbline/internal/problem"
 )
-
-// A Cluster is what an operator has observed.
-type Cluster struct {
-	// Plugins and Policies are all the NriPlugin and NriMutationPolicy objects.
-	Plugins  []*unstructured.Unstructured `json:"plugins,omitempty"`
-	Policies []*unstructured.Unstructured `json:"policies,omitempty"`
-	// Objects are those of the kinds that [Cluster.Kinds] names, whoever made
-	// them. ServiceAccounts and ConfigMaps are needed from the validator's
-	// namespace only. The policy in force is read from among them.
-	Objects []*unstructured.Unstructured `json:"objects,omitempty"`
-	// MachineConfigOperator and SecurityContextConstraints say whether the
-	// cluster serves those OpenShift APIs.
-	MachineConfigOperator      bool `json:"machineConfigOperator,omitempty"`
-	SecurityContextConstraints bool `json:"securityContextConstraints,omitempty"`
-	// ForeignPlugins keeps NRI enabled for plugins that Objects do not show. Any
-	// pod or workload there that mounts the NRI socket has the same effect.
-	ForeignPlugins bool `json:"foreignPlugins,omitempty"`
-}
-
-// Kinds returns the kinds that Objects must cover. Objects can name further
-// kinds, so list and ask again until there are no new ones.
-func (c Cluster) Kinds() []schema.GroupVersionKind {
-	var configs []schema.GroupVersionKind
-	for _, object := range live(c.Plugins) {
-		if plugin, err := readPlugin(object); err == nil && plugin.Config != nil {
-			configs = append(configs, plugin.Config.GroupVersionKind())
-		}
-	}
-	for _, object := range live(c.Objects) {
-		if kind, recorded := manifest.ConfigKindOf(object); recorded {
-			configs = append(configs, kind)
-		}
-	}
-	slices.SortFunc(configs, func(a, b schema.GroupVersionKind) int { return strings.Compare(a.String(), b.String()) })
-	return append(manifest.Kinds(c.MachineConfigOperator, c.SecurityContextConstraints), slices.Compact(configs)...)
-}
 
 // RolloutOptions say how to run the validator. Both fields are required.
 type RolloutOptions struct {
@@ -81,13 +42,20 @@ type RolloutResult struct {
 //
 // It changes and deletes only objects that carry its label. A plugin or policy
 // object that is invalid gets a Degraded status, and what runs on its behalf is
-// left as it is. The error, a *[plumbline.InputError], is for the other arguments.
+// left as it is. The error, a *[plumbline.InputError], is for bad options, a
+// zero time, or an object without a name or, in Objects, without a kind.
 //
 // A validator that is a pod cannot be required by the runtime, which would then
-// refuse to start it. So containers go unchecked while it is down, and may start
-// before a plugin does. [FileDelivery] has neither gap for the validator.
+// refuse to start it. So containers go unchecked while it is down; [FileDelivery]
+// closes that gap. Either way, a container may start before a plugin does.
 func Rollout(cluster Cluster, now time.Time, options RolloutOptions) (RolloutResult, error) {
-	if err := options.validate(now); err != nil {
+	var problems problem.List
+	cluster.validate(&problems)
+	options.validate(&problems)
+	if now.IsZero() {
+		problems.AddAt("now", "the time is unset", "pass the present time")
+	}
+	if err := problems.Err(); err != nil {
 		return RolloutResult{}, err
 	}
 	r := rollout{
@@ -96,8 +64,10 @@ func Rollout(cluster Cluster, now time.Time, options RolloutOptions) (RolloutRes
 		stored: map[manifest.Key]manifest.Object{}, wanted: map[manifest.Key]bool{},
 	}
 	for _, object := range cluster.Objects {
-		if object != nil {
-			r.stored[manifest.KeyOf(object)] = object
+		// A kind that was listed at two versions shows each object twice.
+		key := manifest.KeyOf(object)
+		if twin := r.stored[key]; twin == nil || twin.GetAPIVersion() < object.GetAPIVersion() {
+			r.stored[key] = object
 		}
 	}
 	plugins := r.readPlugins()
@@ -114,25 +84,11 @@ func Rollout(cluster Cluster, now time.Time, options RolloutOptions) (RolloutRes
 	return r.result, nil
 }
 
-func (o RolloutOptions) validate(now time.Time) error {
-	var problems problem.List
+func (o RolloutOptions) validate(problems *problem.List) {
 	if !isImage(o.Image) {
 		problems.AddAt("options.image", "the validator's image is missing or holds white space", "name an image built from examples/nri-plugin")
 	}
 	if len(validation.IsDNS1123Label(o.Namespace)) > 0 {
 		problems.AddAt("options.namespace", problem.Quote(o.Namespace)+" is not a namespace", "name the one that the validator is to run in")
 	}
-	if now.IsZero() {
-		problems.AddAt("now", "the time is unset", "pass the present time")
-	}
-	return problems.Err()
-}
-
-// live leaves out objects that are being deleted, and sorts the rest oldest first.
-func live(objects []manifest.Object) []manifest.Object {
-	objects = slices.DeleteFunc(slices.Clone(objects), func(o manifest.Object) bool { return o == nil || o.GetDeletionTimestamp() != nil })
-	slices.SortFunc(objects, func(a, b manifest.Object) int {
-		return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), strings.Compare(a.GetName(), b.GetName()))
-	})
-	return objects
 }

@@ -2,22 +2,12 @@ package nripolicy
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/plumbline/plumbline"
-	"github.com/plumbline/plumbline/internal/document"
 	"github.com/plumbline/plumbline/internal/nri/manifest"
-	"github.com/plumbline/plumbline/internal/problem"
 )
 
 // A plugin is an NriPlugin with what it calls for, or why it cannot have it.
@@ -26,76 +16,6 @@ type plugin struct {
 	desired []manifest.Object
 	fault   *progress
 }
-
-type pluginSpec struct {
-	PluginName     string            `json:"pluginName"`
-	Image          string            `json:"image"`
-	NodeSelector   map[string]string `json:"nodeSelector"`
-	PluginConfigCR *struct {
-		APIVersion string         `json:"apiVersion"`
-		Kind       string         `json:"kind"`
-		Name       string         `json:"name"`
-		Namespace  string         `json:"namespace"`
-		Spec       map[string]any `json:"spec"`
-	} `json:"pluginConfigCR"`
-}
-
-// documentOf reads a stored object as if it were a file, less the positions.
-func documentOf(object manifest.Object) (document.Document, error) {
-	data, err := json.Marshal(object.Object)
-	if err != nil {
-		return document.Document{}, problem.New(plumbline.Position{}, "the object is not JSON data", "pass it as the API server returned it")
-	}
-	return document.ReadOne("", data, document.Options{MaxBytes: maxFileBytes})
-}
-
-func readPlugin(object manifest.Object) (manifest.Plugin, error) {
-	d, err := documentOf(object)
-	var spec pluginSpec
-	if err == nil {
-		err = d.Get("spec").Decode(&spec, document.Rules{})
-	}
-	if err != nil {
-		return manifest.Plugin{}, err
-	}
-	var problems problem.List
-	require := func(path problem.Path, faults []string) {
-		if len(faults) > 0 {
-			problems.AddAt(problem.Path("spec").Join(path), "the value is not valid", faults[0])
-		}
-	}
-	require("pluginName", append(validation.IsDNS1123Label(spec.PluginName), validation.IsDNS1123Label("nri-"+spec.PluginName)...))
-	if spec.PluginName == manifest.ValidatorName {
-		problems.AddAt("spec.pluginName", "this is the validator's name", "choose another")
-	}
-	if !isImage(spec.Image) {
-		problems.AddAt("spec.image", "the image is missing or holds white space", "name the plugin's image")
-	}
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		require(problem.Path("nodeSelector").Key(key), append(validation.IsQualifiedName(key), validation.IsValidLabelValue(spec.NodeSelector[key])...))
-	}
-	p := manifest.Plugin{Object: object.GetName(), Name: spec.PluginName, Image: spec.Image, NodeSelector: spec.NodeSelector}
-	if config := spec.PluginConfigCR; config != nil {
-		kind := schema.FromAPIVersionAndKind(config.APIVersion, config.Kind)
-		if config.Kind == "" || !manifest.IsConfigKind(kind) {
-			problems.AddAt("spec.pluginConfigCR", "the configuration is not a custom resource", "give the apiVersion and kind of the plugin's own CRD")
-		}
-		require("pluginConfigCR.name", validation.IsDNS1123Subdomain(config.Name))
-		if config.Namespace != "" {
-			require("pluginConfigCR.namespace", validation.IsDNS1123Label(config.Namespace))
-		}
-		p.Config = &unstructured.Unstructured{}
-		p.Config.SetGroupVersionKind(kind)
-		p.Config.SetNamespace(config.Namespace)
-		p.Config.SetName(config.Name)
-		if config.Spec != nil {
-			p.Config.Object["spec"] = config.Spec
-		}
-	}
-	return p, problems.Err()
-}
-
-func isImage(image string) bool { return image != "" && !strings.ContainsFunc(image, unicode.IsSpace) }
 
 // readPlugins gives a contested name to the plugin that has it, else to the oldest.
 func (r *rollout) readPlugins() []plugin {
@@ -106,11 +26,14 @@ func (r *rollout) readPlugins() []plugin {
 		if spec, err := readPlugin(object); err != nil {
 			p.fault = invalid(err)
 		} else {
+			r.fitScope(spec.Config)
 			p.desired = r.site.Plugin(spec)
 			p.fault = r.conflict(p.desired...)
 		}
-		for _, desired := range p.desired {
-			if key := manifest.KeyOf(desired); r.stored[key] != nil && manifest.PluginOf(r.stored[key]) == object.GetName() {
+		// A plugin at fault holds on to all that it has, and any other to what it still wants.
+		for _, stored := range r.storedFor(p) {
+			key := manifest.KeyOf(stored)
+			if p.fault != nil || slices.ContainsFunc(p.desired, func(o manifest.Object) bool { return manifest.KeyOf(o) == key }) {
 				claims[key] = object.GetName()
 			}
 		}
@@ -120,6 +43,19 @@ func (r *rollout) readPlugins() []plugin {
 		r.claim(&plugins[i], claims)
 	}
 	return plugins
+}
+
+// fitScope drops the namespace of a configuration that is stored without one, as
+// the API server does for a cluster-scoped kind. Otherwise the stored object
+// would pass for another, and be overwritten and then deleted.
+func (r *rollout) fitScope(config manifest.Object) {
+	if config == nil {
+		return
+	}
+	key := manifest.KeyOf(config)
+	if key.Namespace = ""; r.stored[key] != nil {
+		config.SetNamespace("")
+	}
 }
 
 func (r *rollout) claim(p *plugin, claims map[manifest.Key]string) {

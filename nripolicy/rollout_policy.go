@@ -2,6 +2,7 @@ package nripolicy
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -122,14 +123,17 @@ func (r *rollout) runValidator(policies []policyObject, plugins []plugin, nodes 
 	return e
 }
 
-// selectors covers the nodes that plugins are to run on, and those that they still run on.
+// selectors covers the nodes that plugins are to run on, and those that they still
+// run on, deleted plugins included. Their order is not defined.
 func (r *rollout) selectors(plugins []plugin) []map[string]string {
-	var selectors []map[string]string
+	objects := slices.Collect(maps.Values(r.stored))
 	for _, p := range plugins {
-		for _, object := range slices.Concat(p.desired, r.storedFor(p)) {
-			if manifest.IsDaemonSet(object) {
-				selectors = append(selectors, manifest.NodeSelectorOf(object))
-			}
+		objects = append(objects, p.desired...)
+	}
+	var selectors []map[string]string
+	for _, object := range objects {
+		if manifest.IsDaemonSet(object) && manifest.IsOurs(object) && manifest.PluginOf(object) != "" {
+			selectors = append(selectors, manifest.NodeSelectorOf(object))
 		}
 	}
 	return selectors
@@ -147,7 +151,8 @@ func (r *rollout) reportPolicy(p policyObject, e enforcement) {
 		told.phase = PhaseDegraded
 	}
 	for _, warning := range e.warnings {
-		if warning.Entry.Policy == p.object.GetName() || warning.Reason == ReasonEnforcesNothing {
+		concerns := warning.Entry.Policy == p.object.GetName() || warning.Reason == ReasonEnforcesNothing
+		if concerns && len(told.message) < longestMessage {
 			warning.Entry.Position.Line = 0
 			told.message += "\nwarning: " + warning.String()
 		}

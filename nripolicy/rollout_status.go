@@ -47,7 +47,10 @@ const (
 	PhaseDegraded        Phase = "Degraded"        // see the Ready condition
 )
 
-const conditionReady = "Ready"
+const (
+	conditionReady = "Ready"
+	longestMessage = 4096
+)
 
 // A progress is a phase with the reason and message of its Ready condition.
 type progress struct {
@@ -73,7 +76,6 @@ func readStatus[S PluginStatus | PolicyStatus](object manifest.Object, into *S) 
 }
 
 func (r *rollout) conditions(object manifest.Object, previous []metav1.Condition, state *progress, whileDown string) []metav1.Condition {
-	const longestMessage = 4096
 	message := strings.ToValidUTF8(state.message[:min(len(state.message), longestMessage)], "")
 	conditions := []metav1.Condition{
 		{Type: conditionReady, Status: metav1.ConditionFalse, Reason: state.reason, Message: message},

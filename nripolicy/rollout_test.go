@@ -2,15 +2,12 @@ package nripolicy_test
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
@@ -18,163 +15,6 @@ import (
 	"github.com/plumbline/plumbline/internal/testenv"
 	"github.com/plumbline/plumbline/nripolicy"
 )
-
-type object = *unstructured.Unstructured
-
-var (
-	noon           = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
-	rolloutOptions = nripolicy.RolloutOptions{Image: "example.com/allow-mutations:1", Namespace: "nri"}
-)
-
-// A standIn plays the API server, the DaemonSet controller and the Machine Config Operator.
-type standIn struct {
-	nripolicy.Cluster
-	t   testenv.Failer
-	now time.Time
-	// ready is how many of a DaemonSet's two pods become ready.
-	ready int64
-	// phases lists each object's phases as they were written.
-	phases map[string][]string
-}
-
-func newStandIn(t testenv.Failer, openShift bool) *standIn {
-	return &standIn{
-		Cluster: nripolicy.Cluster{MachineConfigOperator: openShift, SecurityContextConstraints: openShift},
-		t:       t, now: noon, ready: 2, phases: map[string][]string{},
-	}
-}
-
-func (s *standIn) parse(format string, args ...any) object {
-	o := &unstructured.Unstructured{}
-	if err := o.UnmarshalJSON(must(yaml.YAMLToJSON(fmt.Appendf(nil, format, args...)))(s.t)); err != nil {
-		s.t.Fatalf("%v", err)
-	}
-	return o
-}
-
-func nameOf(o object) string { return o.GetKind() + "/" + o.GetName() }
-
-func without(objects []object, name string) []object {
-	return slices.DeleteFunc(objects, func(o object) bool { return nameOf(o) == name })
-}
-
-func find(objects []object, name string) object {
-	if i := slices.IndexFunc(objects, func(o object) bool { return nameOf(o) == name }); i >= 0 {
-		return objects[i]
-	}
-	return nil
-}
-
-func put(objects *[]object, o object) {
-	if old := find(*objects, nameOf(o)); old != nil && o.Object["status"] == nil {
-		o.Object["status"] = old.Object["status"]
-		o.SetGeneration(old.GetGeneration())
-	}
-	o.SetGeneration(o.GetGeneration() + 1)
-	*objects = append(without(*objects, nameOf(o)), o)
-}
-
-func (s *standIn) plugin(name, spec string) {
-	put(&s.Plugins, s.parse("{kind: NriPlugin, metadata: {name: %s}, spec: {%s}}", name, spec))
-}
-
-func (s *standIn) policy(name, allowed string) {
-	put(&s.Policies, s.parse("{kind: NriMutationPolicy, metadata: {name: %s}, spec: {policies: [{namespaceSelector: {matchNames: [%[1]s]}, mode: Strict, allowedMutations: [%s]}]}}", name, allowed))
-}
-
-// step does what one call asks, and reports whether it asked for anything.
-func (s *standIn) step() bool {
-	s.now = s.now.Add(time.Minute)
-	before := string(must(json.Marshal(s.Cluster))(s.t))
-	result := must(nripolicy.Rollout(s.Cluster, s.now, rolloutOptions))(s.t)
-	reversed := s.Cluster
-	for _, list := range []*[]object{&reversed.Plugins, &reversed.Policies, &reversed.Objects} {
-		*list = slices.Clone(*list)
-		slices.Reverse(*list)
-	}
-	if diff := cmp.Diff(result, must(nripolicy.Rollout(reversed, s.now, rolloutOptions))(s.t)); diff != "" || before != string(must(json.Marshal(s.Cluster))(s.t)) {
-		s.t.Fatalf("the input was changed, or its order matters: %s", diff)
-	}
-	for _, o := range slices.Concat(result.Delete, result.Apply) {
-		if stored := find(s.Objects, nameOf(o)); stored != nil && stored.GetLabels()["foreign"] != "" {
-			s.t.Fatalf("%s is not ours to touch", nameOf(o))
-		}
-	}
-	for _, o := range result.Delete {
-		s.Objects = without(s.Objects, nameOf(o))
-	}
-	for _, o := range result.Apply {
-		put(&s.Objects, o.DeepCopy())
-	}
-	for name, status := range result.Plugins {
-		s.record(find(s.Plugins, "NriPlugin/"+name), must(json.Marshal(status))(s.t), status.Phase, status.Conditions[0].Reason)
-	}
-	for name, status := range result.Policies {
-		s.record(find(s.Policies, "NriMutationPolicy/"+name), must(json.Marshal(status))(s.t), status.Phase, status.Conditions[0].Reason)
-	}
-	return len(result.Delete)+len(result.Apply)+len(result.Plugins)+len(result.Policies) > 0
-}
-
-func (s *standIn) record(o object, status []byte, phase nripolicy.Phase, reason string) {
-	o.Object["status"] = s.parse(`{"kind": "Status", "status": %s}`, status).Object["status"]
-	s.phases[o.GetName()] = slices.Compact(append(s.phases[o.GetName()], string(phase)+":"+reason))
-}
-
-// settle steps until nothing is asked, then lets the other controllers catch up, and so on.
-func (s *standIn) settle() {
-	for range 3 {
-		for steps := 0; s.step(); steps++ {
-			if steps > 10 {
-				s.t.Fatalf("no fixpoint: %v", s.phases)
-			}
-		}
-		for _, o := range s.Objects {
-			if o.GetKind() == "DaemonSet" {
-				o.Object["status"] = map[string]any{
-					"observedGeneration": o.GetGeneration(), "desiredNumberScheduled": int64(2), "updatedNumberScheduled": int64(2), "numberReady": s.ready,
-				}
-			}
-		}
-		if s.MachineConfigOperator && find(s.Objects, "MachineConfig/99-nri-enable") != nil {
-			s.pool("Updated", "{name: 99-nri-enable}")
-		} else if s.MachineConfigOperator {
-			s.pool("Updated", "")
-		}
-	}
-}
-
-func (s *standIn) pool(condition, sources string) {
-	put(&s.Objects, s.parse(`{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfigPool, metadata: {name: worker, labels: {foreign: x}},
-		spec: {configuration: {source: [%s]}}, status: {configuration: {source: [%[1]s]}, conditions: [{type: %s, status: "True"}]}}`, sources, condition))
-}
-
-func (s *standIn) ours() []string {
-	var names []string
-	for _, o := range s.Objects {
-		if o.GetLabels()["foreign"] == "" {
-			names = append(names, nameOf(o))
-		}
-	}
-	return slices.Sorted(slices.Values(names))
-}
-
-// expect settles, and compares the phases that each object has passed through since the last call.
-func (s *standIn) expect(want map[string]string) {
-	s.t.Helper()
-	s.settle()
-	got := map[string]string{}
-	for name, phases := range s.phases {
-		got[name] = strings.Join(phases, " ")
-	}
-	if clear(s.phases); !maps.Equal(want, got) {
-		s.t.Fatalf("%s", cmp.Diff(want, got))
-	}
-}
-
-func (s *standIn) policyInForce() string {
-	text, _, _ := unstructured.NestedString(find(s.Objects, "ConfigMap/nri-allow-mutations").Object, "data", "config.yaml")
-	return fmt.Sprint(must(nripolicy.Parse("config.yaml", []byte(text)))(s.t).Entries())
-}
 
 const (
 	tuner    = "pluginName: tuner, image: example.com/tuner:1, nodeSelector: {gpu: 'true'}"
@@ -277,6 +117,68 @@ func TestPodsThatFailAndPluginsThatGo(t *testing.T) {
 	s.expect(map[string]string{"tuner": deployed, "copy": "Degraded:NameTaken", "a": enforced})
 	s.Plugins = nil
 	s.expect(map[string]string{"a": "Degraded:NoValidator"})
+}
+
+func TestAnInvalidPluginKeepsItsName(t *testing.T) {
+	s := newStandIn(t, false)
+	s.plugin("tuner", tuner)
+	s.expect(map[string]string{"tuner": deployed})
+	s.plugin("copy", "pluginName: tuner, image: example.com/copy:1")
+	s.plugin("tuner", "pluginName: tuner")
+	s.expect(map[string]string{"tuner": "Degraded:Invalid", "copy": "Degraded:NameTaken"})
+	s.plugin("tuner", tuner)
+	s.expect(map[string]string{"tuner": "Running:Running"})
+}
+
+func TestAClusterScopedConfigurationMayNameANamespace(t *testing.T) {
+	const spec = tuner + ", pluginConfigCR: {apiVersion: config.example.com/v1, kind: ClusterTuning, namespace: nri, spec: {a: [1.5, null, 1e30, {}]}, name: %s}"
+	s := newStandIn(t, false)
+	put(&s.Objects, s.parse("{apiVersion: config.example.com/v1, kind: ClusterTuning, metadata: {name: theirs, labels: {foreign: x}}}"))
+	s.plugin("tuner", fmt.Sprintf(spec, "theirs"))
+	s.expect(map[string]string{"tuner": "Degraded:NameTaken"})
+	s.plugin("tuner", fmt.Sprintf(spec, "ours"))
+	s.expect(map[string]string{"tuner": deployed})
+}
+
+func TestTheValidatorOutlastsADeletedPlugin(t *testing.T) {
+	s := newStandIn(t, false)
+	s.plugin("tuner", tuner)
+	s.policy("a", "env")
+	s.settle()
+	s.Plugins = nil
+	for _, want := range []bool{true, false} {
+		if s.step(); slices.Contains(s.ours(), "DaemonSet/nri-allow-mutations") != want || slices.Contains(s.ours(), "DaemonSet/nri-tuner") {
+			t.Fatalf("%v are left", s.ours())
+		}
+	}
+}
+
+func TestAdditionsToAPodAreLeftButChangesAreMended(t *testing.T) {
+	s := newStandIn(t, false)
+	s.plugin("tuner", tuner)
+	s.settle()
+	pod := find(s.Objects, "DaemonSet/nri-tuner").Object["spec"].(map[string]any)["template"].(map[string]any)["spec"].(map[string]any)
+	container, added := pod["containers"].([]any)[0].(map[string]any), any(map[string]any{"name": "injected"})
+	for key, holder := range map[string]map[string]any{"containers": pod, "volumes": pod, "env": container, "volumeMounts": container} {
+		holder[key] = append([]any{added}, holder[key].([]any)...)
+	}
+	if s.step() {
+		t.Error("Rollout fights an addition that it cannot remove")
+	}
+	if container["env"] = []any{added}; !s.step() {
+		t.Error("a lost variable is not put back")
+	}
+}
+
+func TestAnObjectWithoutAnIdentityIsRefused(t *testing.T) {
+	untyped := &unstructured.Unstructured{}
+	untyped.SetName("nri-tuner")
+	_, err := nripolicy.Rollout(nripolicy.Cluster{Plugins: []object{nil}, Policies: []object{{}}, Objects: []object{untyped}}, noon, rolloutOptions)
+	for _, path := range []string{"cluster.plugins[0]", "cluster.policies[0]", "cluster.objects[0]"} {
+		if err == nil || !strings.Contains(err.Error(), path) {
+			t.Errorf("got %v, want a problem at %s", err, path)
+		}
+	}
 }
 
 func TestRolloutConvergesAndSparesWhatIsNotItsOwn(t *testing.T) {

@@ -7,16 +7,19 @@ import (
 
 // A StripResult is an adjustment cut down to what a policy allows.
 type StripResult struct {
+	// Adjustment is nil if the given one was.
 	Adjustment *api.ContainerAdjustment `json:"adjustment"`
-	Removed    []Violation              `json:"removed,omitempty"`
+	// Removed is sorted by field and key.
+	Removed []Violation `json:"removed,omitempty"`
 }
 
 // Strip returns a copy of one plugin's adjustment with only the changes that it
 // may make in the namespace, in either mode. The plugin's name may include its
 // index. A nil policy gives a *[plumbline.InputError].
 //
-// It is for a mutating plugin to call before it replies. In a validator it has
-// no effect, because the runtime ignores what a validator does to its request.
+// Call it in the plugin that makes the changes, and reply with the result: once
+// the runtime has merged that, [Policy.Evaluate] finds no fault in it. A validator
+// cannot strip, because the runtime ignores what it does to its request.
 func (p *Policy) Strip(namespace, plugin string, adjustment *api.ContainerAdjustment) (StripResult, error) {
 	if p == nil {
 		return StripResult{}, errNoPolicy()

@@ -1,16 +1,9 @@
 package nripolicy
 
 import (
-	"fmt"
-	"path"
 	"slices"
-	"strings"
-
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/plumbline/plumbline"
-	"github.com/plumbline/plumbline/internal/nri/change"
-	"github.com/plumbline/plumbline/internal/problem"
 )
 
 // A Warning is about a policy that is valid but may not do what was meant.
@@ -29,77 +22,3 @@ func (w Warning) String() string {
 
 // Warnings returns the policy's warnings, in the order of its entries.
 func (p *Policy) Warnings() []Warning { return slices.Clone(p.orEmpty().warnings) }
-
-// index gives a rule the namespaces that are still free, warns of the others,
-// and reports whether it got any.
-func (p *Policy) index(r *rule) (reachable bool) {
-	warn := func(reason Reason, message, remedy string) {
-		p.warnings = append(p.warnings, Warning{Reason: reason, Entry: r.origin, Message: message, Remedy: remedy})
-	}
-	var shadowed []string
-	var by *rule
-	for _, namespace := range r.entry.Namespaces {
-		earlier := p.ruleCovering(namespace)
-		switch {
-		case earlier == r:
-		case earlier != nil:
-			if shadowed = append(shadowed, namespace); by == nil {
-				by = earlier
-			}
-		case isPattern(namespace):
-			p.patterns = append(p.patterns, pattern{namespace, r})
-		default:
-			p.exact[namespace] = r
-		}
-		if !canBeNamespace(namespace) {
-			warn(ReasonNeverMatches, "no namespace can match "+problem.Quote(namespace), "use lower-case letters, digits and hyphens")
-		} else if earlier == nil {
-			reachable = true
-		}
-	}
-	switch {
-	case len(r.entry.Namespaces) == 0:
-		warn(ReasonNeverMatches, "the entry lists no namespace", `list some, or "*" for all`)
-	case shadowed != nil && !reachable:
-		warn(ReasonShadowed, "the entry never applies: "+shadowing(shadowed, by), "move it up, or remove it")
-	case shadowed != nil:
-		warn(ReasonPartlyShadowed, shadowing(shadowed, by), "list each namespace in one entry")
-	}
-	for _, grant := range r.entry.Plugins {
-		if bare := change.BareName(grant.Name); bare != grant.Name {
-			warn(ReasonNeverMatches, "the plugin name "+problem.Quote(grant.Name)+" includes an index", "write "+problem.Quote(bare))
-		}
-	}
-	return reachable
-}
-
-func shadowing(namespaces []string, by *rule) string {
-	text := fmt.Sprintf("%s is already governed by entry %d", problem.Quote(namespaces[0]), by.origin.Index)
-	if by.origin.Policy != "" {
-		text += " of " + problem.Quote(by.origin.Policy)
-	}
-	if len(namespaces) > 1 {
-		text += fmt.Sprintf(", and %d more by earlier entries", len(namespaces)-1)
-	}
-	return text
-}
-
-// ruleCovering returns a rule that matches all that the name or pattern can.
-func (p *Policy) ruleCovering(namespace string) *rule {
-	if !isPattern(namespace) {
-		return p.ruleFor(namespace)
-	}
-	for _, earlier := range p.patterns {
-		// Matched as text, a wildcard can be consumed only by a star, which covers it.
-		asText := !strings.ContainsAny(earlier.glob, `?[\`) && !strings.ContainsAny(namespace, `[\`)
-		if matched, _ := path.Match(earlier.glob, namespace); matched && asText || earlier.glob == "*" || earlier.glob == namespace {
-			return earlier.rule
-		}
-	}
-	return nil
-}
-
-func canBeNamespace(namespace string) bool {
-	sample := strings.NewReplacer("*", "a", "?", "a").Replace(namespace)
-	return strings.Contains(namespace, "[") || len(validation.IsDNS1123Label(sample)) == 0
-}

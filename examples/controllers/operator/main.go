@@ -1,5 +1,5 @@
 // Command operator runs NRI plugins and their validator from NriPlugin and
-// NriMutationPolicy objects. Every decision is nripolicy.Rollout's; operator.go
+// NriMutationPolicy objects. Every decision is nripolicy.Rollout's; this command
 // only observes and writes. crds.yaml and rbac.yaml have what it needs.
 package main
 

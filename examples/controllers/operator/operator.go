@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -52,7 +50,7 @@ func (o *operator) register(manager ctrl.Manager) error {
 }
 
 func (o *operator) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
-	cluster, err := o.observe(ctx)
+	cluster, forbidden, err := o.observe(ctx)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
@@ -66,9 +64,13 @@ func (o *operator) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, 
 			return ctrl.Result{}, err
 		}
 	}
-	// One plugin's missing CRD must not hold up the others, or the statuses.
+	// One plugin's missing CRD or permission must not hold up the others, or the statuses.
 	var failures []error
 	for _, object := range result.Apply {
+		if err := forbidden[object.GroupVersionKind()]; err != nil {
+			failures = append(failures, err) // unseen, it may be someone else's
+			continue
+		}
 		failures = append(failures, o.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner(name), client.ForceOwnership))
 	}
 	failures = append(failures, writeStatuses(ctx, o.client, cluster.Plugins, result.Plugins), writeStatuses(ctx, o.client, cluster.Policies, result.Policies))
@@ -79,45 +81,6 @@ func (o *operator) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, 
 		result.Wait = time.Second
 	}
 	return ctrl.Result{RequeueAfter: cmp.Or(result.Wait, resync)}, nil
-}
-
-// observe reads from the API server, where the client sends unstructured objects.
-func (o *operator) observe(ctx context.Context) (nripolicy.Cluster, error) {
-	var failures []error
-	list := func(kind schema.GroupVersionKind) (objects []*unstructured.Unstructured, served bool) {
-		var found unstructured.UnstructuredList
-		found.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
-		var scope client.InNamespace
-		if kind.Group == "" {
-			scope = client.InNamespace(o.options.Namespace)
-		}
-		err := o.client.List(ctx, &found, scope)
-		if meta.IsNoMatchError(err) {
-			return nil, false
-		}
-		failures = append(failures, err)
-		for i := range found.Items {
-			objects = append(objects, &found.Items[i])
-		}
-		return objects, true
-	}
-
-	// Assume OpenShift until its kinds turn out not to be served.
-	cluster := nripolicy.Cluster{MachineConfigOperator: true, SecurityContextConstraints: true, ForeignPlugins: o.foreignPlugins}
-	cluster.Plugins, _ = list(pluginKind)
-	cluster.Policies, _ = list(policyKind)
-	served := map[string]bool{}
-	var listed []schema.GroupVersionKind
-	for range 2 { // the first round can reveal further kinds
-		for _, kind := range cluster.Kinds() {
-			if !slices.Contains(listed, kind) {
-				objects, ok := list(kind)
-				cluster.Objects, listed, served[kind.Group] = append(cluster.Objects, objects...), append(listed, kind), ok
-			}
-		}
-	}
-	cluster.MachineConfigOperator, cluster.SecurityContextConstraints = served["machineconfiguration.openshift.io"], served["security.openshift.io"]
-	return cluster, errors.Join(failures...)
 }
 
 func writeStatuses[S nripolicy.PluginStatus | nripolicy.PolicyStatus](ctx context.Context, c client.Client, objects []*unstructured.Unstructured, statuses map[string]S) error {

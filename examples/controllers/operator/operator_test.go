@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -78,7 +79,7 @@ func (w *world) awaitRest() (policy string, made map[string]bool) {
 	testenv.Eventually(w.t, "the rollout is at rest", func() bool {
 		w.startPods()
 		var err error
-		cluster, err = w.observer.observe(w.t.Context())
+		cluster, _, err = w.observer.observe(w.t.Context())
 		testenv.Must(w.t, err)
 		result, err := nripolicy.Rollout(cluster, time.Now(), w.observer.options)
 		testenv.Must(w.t, err)
@@ -102,6 +103,8 @@ func TestOperator(t *testing.T) {
 		w.Install(t, testcluster.Objects(t, testenv.ReadFile(t, file))...)
 	}
 	w.define("Namespaced", "config.nri", "TunerPolicy", "tunerpolicies")
+	w.define("Cluster", "config.nri", "NodePolicy", "nodepolicies")
+	w.define("Namespaced", "forbidden.example.com", "Setting", "settings")
 	bystander := w.create("{apiVersion: v1, kind: ServiceAccount, metadata: {name: nri-bystander, namespace: nri-system}}")
 
 	for _, openShift := range []bool{false, true} {
@@ -153,6 +156,10 @@ func (w *world) lifeOfAPlugin(openShift bool) {
 		w.t.Errorf("the policy in force is\n%s", inForce)
 	}
 
+	if !openShift {
+		w.awkwardNeighbours(policy)
+	}
+
 	testenv.Must(w.t, w.Delete(w.t.Context(), plugin))
 	if _, made = w.awaitRest(); len(made) != 1 || !made["ConfigMap/nri-allow-mutations"] {
 		w.t.Errorf("without plugins, %v are left", made)
@@ -161,4 +168,17 @@ func (w *world) lifeOfAPlugin(openShift bool) {
 	if _, made = w.awaitRest(); len(made) > 0 {
 		w.t.Errorf("without policies, %v are left", made)
 	}
+}
+
+// awkwardNeighbours adds a plugin whose configuration the operator may not read,
+// and one that gives a namespace to a cluster-scoped configuration.
+func (w *world) awkwardNeighbours(policy *unstructured.Unstructured) {
+	const plugin = `{apiVersion: nri.openshift.io/v1alpha1, kind: NriPlugin, metadata: {name: %s},
+		spec: {pluginName: %[1]s, image: example.com/a:1, pluginConfigCR: {apiVersion: %s/v1, kind: %s, name: a, namespace: nri-system}}}`
+	forbidden := w.create(plugin, "forbidden", "forbidden.example.com", "Setting")
+	scoped := w.create(plugin, "scoped", "config.nri", "NodePolicy")
+	w.awaitPhase(scoped, nripolicy.PhaseRunning)
+	w.awaitPhase(forbidden, nripolicy.PhaseDeployingPlugin)
+	w.awaitPhase(policy, nripolicy.PhaseActive)
+	testenv.Must(w.t, errors.Join(w.Delete(w.t.Context(), forbidden), w.Delete(w.t.Context(), scoped)))
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"reflect"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -85,42 +84,6 @@ func IsOurs(o Object) bool { return o.GetLabels()[managerLabel] == manager }
 
 // PluginOf returns the name of the NriPlugin that one of our objects belongs to.
 func PluginOf(o Object) string { return o.GetAnnotations()[pluginAnnotation] }
-
-// IsCurrent reports whether a stored object holds all of a desired one.
-func IsCurrent(stored, desired Object) bool {
-	if stored == nil || stored.GetDeletionTimestamp() != nil {
-		return false
-	}
-	if _, builtIn := rank(desired.GroupVersionKind().GroupKind()); !builtIn {
-		// A foreign schema may prune or rewrite a spec, which would then never look applied.
-		return contains(stored.Object["metadata"], desired.Object["metadata"])
-	}
-	return contains(stored.Object, desired.Object)
-}
-
-func contains(stored, desired any) bool {
-	switch desired := desired.(type) {
-	case fields:
-		entries, _ := stored.(fields)
-		for key, value := range desired {
-			if !contains(entries[key], value) {
-				return false
-			}
-		}
-		return true
-	case items:
-		list, _ := stored.(items)
-		for i := range min(len(list), len(desired)) {
-			if !contains(list[i], desired[i]) {
-				return false
-			}
-		}
-		return len(list) == len(desired)
-	case int64:
-		return stored == any(desired) || stored == any(float64(desired))
-	}
-	return reflect.DeepEqual(stored, desired)
-}
 
 // Reference returns just enough of an object to delete exactly it.
 func Reference(o Object) Object {
