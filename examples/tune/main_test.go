@@ -159,9 +159,26 @@ func TestTheFloorIsReadAfreshAndStaysInItsEnvelope(t *testing.T) {
 	}
 }
 
+func TestNothingIsWrittenWhilePrometheusFails(t *testing.T) {
+	gateway := &standIn{pools: map[string]string{"placement-floor-busy-l4-default": poolOf("busy", 3)}}
+	broken := serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	out, status := once(t, flagsFor(t, planOf(t, "busy 1 3"), broken, serve(t, gateway.ServeHTTP), "-apply")...)
+	if status != cli.ExitRefused || gateway.writes != nil {
+		t.Errorf("status %d, wrote %v\n%s", status, gateway.writes, out)
+	}
+}
+
+// Go never sends a call on loopback through HTTP_PROXY, so no call could show this.
+func TestNoProxyIsUsed(t *testing.T) {
+	s, err := newServer("the gateway", "", "http://127.0.0.1", time.Minute)
+	testenv.Must(t, err)
+	if transport, own := s.client.Transport.(*http.Transport); !own || transport.Proxy != nil {
+		t.Error("the client may use a proxy")
+	}
+}
+
 func TestAFailedCallIsReportedInOurOwnWords(t *testing.T) {
-	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a redirect or a proxy was followed") })
-	t.Setenv("HTTP_PROXY", elsewhere)
+	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") })
 	raw := func(format string) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			connection, _, err := http.NewResponseController(w).Hijack()

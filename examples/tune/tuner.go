@@ -36,12 +36,14 @@ const (
 func (t *tuner) tick(ctx context.Context, now time.Time) iter.Seq[row] {
 	return func(yield func(row) bool) {
 		readings, telemetryErr := t.telemetry.read(ctx)
+		// Without Prometheus nothing is renewed, so a long outage ends at the chart's floors.
+		apply := t.apply && telemetryErr == nil
 		for _, l := range t.lanes {
 			if ctx.Err() != nil {
 				return
 			}
 			r := row{Time: now.UTC().Truncate(time.Second), Lane: l.Name, ChartLane: l.chart, Action: planner.ActionHold, Observation: readings.observe(l)}
-			if err := errors.Join(telemetryErr, t.tune(ctx, l, &r)); err != nil {
+			if err := errors.Join(telemetryErr, t.tune(ctx, l, apply, &r)); err != nil {
 				r.Error = strings.ReplaceAll(err.Error(), "\n", "; ")
 			}
 			if !yield(r) {
@@ -51,7 +53,7 @@ func (t *tuner) tick(ctx context.Context, now time.Time) iter.Seq[row] {
 	}
 }
 
-func (t *tuner) tune(ctx context.Context, l lane, r *row) error {
+func (t *tuner) tune(ctx context.Context, l lane, apply bool, r *row) error {
 	floor, err := t.gateway.floor(ctx, l)
 	if errors.Is(err, errForeignPool) {
 		r.Reason, r.Message = reasonForeignPool, err.Error()
@@ -67,7 +69,7 @@ func (t *tuner) tune(ctx context.Context, l lane, r *row) error {
 	next := tuning.Settings.Floor
 	r.Action, r.Reason, r.Message, r.From, r.To = tuning.Action, tuning.Reason, tuning.Message, &floor, &next
 	// A raised floor is renewed at every tick. At floorMin the chart holds it, and the lease may lapse.
-	if !t.apply || next == floor && next == l.Envelope.FloorMin {
+	if !apply || next == floor && next == l.Envelope.FloorMin {
 		return nil
 	}
 	err = t.gateway.hold(ctx, l, next)
