@@ -11,6 +11,27 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
+// A pattern leads to the rule that lists a glob.
+type pattern struct {
+	glob string
+	// prefix and suffix are the glob's plain ends. They rule out most names much
+	// sooner than path.Match, which counts when each name meets each pattern.
+	prefix, suffix string
+	rule           *rule
+}
+
+func newPattern(glob string, r *rule) pattern {
+	return pattern{glob, glob[:strings.IndexAny(glob, `*?[\`)], glob[strings.LastIndexAny(glob, `*?]\`)+1:], r}
+}
+
+func (p *pattern) matches(namespace string) bool {
+	if !strings.HasPrefix(namespace, p.prefix) || !strings.HasSuffix(namespace, p.suffix) {
+		return false
+	}
+	matched, _ := path.Match(p.glob, namespace) // checked when the entry was read
+	return matched || p.glob == "*"
+}
+
 func isPattern(namespace string) bool { return strings.ContainsAny(namespace, `*?[\`) }
 
 // ruleFor returns nil for a namespace that no entry governs. An exact name that
@@ -19,9 +40,9 @@ func (p *Policy) ruleFor(namespace string) *rule {
 	if r, listed := p.exact[namespace]; listed {
 		return r
 	}
-	for _, candidate := range p.patterns {
-		if matched, _ := path.Match(candidate.glob, namespace); matched || candidate.glob == "*" {
-			return candidate.rule
+	for i := range p.patterns {
+		if p.patterns[i].matches(namespace) {
+			return p.patterns[i].rule
 		}
 	}
 	return nil
@@ -44,7 +65,7 @@ func (p *Policy) index(r *rule) (reachable bool) {
 				by = earlier
 			}
 		case isPattern(namespace):
-			p.patterns = append(p.patterns, pattern{namespace, r})
+			p.patterns = append(p.patterns, newPattern(namespace, r))
 		default:
 			p.exact[namespace] = r
 		}
@@ -89,7 +110,7 @@ func (p *Policy) ruleCovering(namespace string) *rule {
 	for _, earlier := range p.patterns {
 		// Matched as text, a wildcard can be consumed only by a star, which covers it.
 		asText := !strings.ContainsAny(earlier.glob, `?[\`) && !strings.ContainsAny(namespace, `[\`)
-		if matched, _ := path.Match(earlier.glob, namespace); matched && asText || earlier.glob == "*" || earlier.glob == namespace {
+		if asText && earlier.matches(namespace) || earlier.glob == "*" || earlier.glob == namespace {
 			return earlier.rule
 		}
 	}
@@ -97,6 +118,6 @@ func (p *Policy) ruleCovering(namespace string) *rule {
 }
 
 func canBeNamespace(namespace string) bool {
-	sample := strings.NewReplacer("*", "a", "?", "a").Replace(namespace)
+	sample := strings.NewReplacer("*", "a", "?", "a", `\`, "").Replace(namespace)
 	return strings.Contains(namespace, "[") || len(validation.IsDNS1123Label(sample)) == 0
 }

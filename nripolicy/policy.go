@@ -43,11 +43,6 @@ type rule struct {
 	walker change.Walker
 }
 
-type pattern struct {
-	glob string
-	rule *rule
-}
-
 // An Origin says which entry is meant.
 type Origin struct {
 	// Policy is the name of the policy that the entry was written in.

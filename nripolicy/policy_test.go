@@ -16,7 +16,7 @@ import (
 )
 
 func drawPolicies(t *rapid.T) []*nripolicy.Policy {
-	names := rapid.SampledFrom([]string{"a", "a-b", "b", "a*", "a-*", "*b", "?", "[ab]", "*"})
+	names := rapid.SampledFrom([]string{"a", "a-b", "b", "a*", "a-*", "*b", "?", "[ab]", "a[^a]b", `a\-b`, "c*b", "*"})
 	entry := rapid.Custom(func(t *rapid.T) nripolicy.Entry {
 		return nripolicy.Entry{Namespaces: rapid.SliceOfN(names, 0, 2).Draw(t, "namespaces"), Mode: "strict", AllowList: drawCategories(t)}
 	})

@@ -15,14 +15,14 @@ import (
 func serve(ctx context.Context, s settings, v *validator) error {
 	v.disconnected() // a process that was killed leaves its ready file behind
 	for reported := ""; ; {
-		err := session(ctx, s, v)
+		err := session(ctx, s, v, func() { reported = "" })
 		v.disconnected()
 		switch {
 		case ctx.Err() != nil:
 			return nil
 		case launchedByRuntime():
 			return err
-		case err.Error() != reported:
+		case err.Error() != reported: // once for each outage, not for each attempt
 			reported = err.Error()
 			v.log.Error("not connected to the runtime, so nothing is validated; trying again", "error", err)
 		}
@@ -35,7 +35,7 @@ func serve(ctx context.Context, s settings, v *validator) error {
 func launchedByRuntime() bool { return os.Getenv(api.PluginSocketEnvVar) != "" }
 
 // session returns why one connection ended.
-func session(ctx context.Context, s settings, v *validator) error {
+func session(ctx context.Context, s settings, v *validator, established func()) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	if !launchedByRuntime() {
@@ -77,6 +77,7 @@ func session(ctx context.Context, s settings, v *validator) error {
 		return err
 	}
 	defer plugin.Stop()
+	established()
 	<-ctx.Done()
 	return context.Cause(ctx)
 }

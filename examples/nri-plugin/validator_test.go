@@ -264,6 +264,9 @@ func TestFollowsARuntimeThatRestartsWithoutClosingItsConnections(t *testing.T) {
 		n.connect("10", "first", setsEnv(t))
 		n.expect("locked", "env", envBy10)
 	}
+	if n.log.count("made a new socket") != 3 {
+		t.Error("each outage should be logged")
+	}
 }
 
 func TestAReadyFileThatCannotBeWrittenStopsNoValidation(t *testing.T) {
