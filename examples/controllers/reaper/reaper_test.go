@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/plumbline/plumbline/examples/cli"
-	"github.com/plumbline/plumbline/examples/controllers/internal/testcluster"
 	"github.com/plumbline/plumbline/internal/testenv"
 )
 
