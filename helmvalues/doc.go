@@ -1,5 +1,5 @@
-// Package helmvalues turns a plan into values for the sie-cluster Helm chart, or
-// says why the chart cannot run it.
+// Package helmvalues turns a plan into values for the sie-cluster Helm chart, and
+// names the fields of a plan that the chart has no way to express.
 //
 //	base, err := helmvalues.Parse("values.yaml", data)
 //	...

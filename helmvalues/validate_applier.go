@@ -14,7 +14,7 @@ import (
 
 // An Applier is an enabled placement applier.
 type Applier struct {
-	// Apply is false if it only records what it would do.
+	// Apply is false in shadow mode, in which it sets no floor.
 	Apply bool `json:"apply"`
 	// ClientToken and AdminToken are the credentials mounted in it, or zero.
 	ClientToken SecretKey `json:"clientToken,omitzero"`

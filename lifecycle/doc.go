@@ -24,9 +24,9 @@
 //
 // # Safety
 //
-// A value that is malformed, out of range or contradictory is an error, and the
-// decision that comes with an error is to do nothing. A missing finish or
-// creation time starts no timer. [Defaults] are never written to the object.
+// An object that cannot be read with certainty gives an error, and the decision
+// that comes with an error is to do nothing. A missing finish or creation time
+// starts no timer. [Defaults] are never written to the object.
 //
 // # Limits
 //

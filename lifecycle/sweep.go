@@ -30,8 +30,8 @@ type SweepOptions struct {
 
 // A SweepResult is one pass over a set of objects.
 type SweepResult struct {
-	// Due holds what to act on now, oldest expiry first: marks, releases, deletes
-	// and marks to clear. The UID settles a tie. Sweep again once all that is done.
+	// Due holds the marks, releases, deletes and marks to clear, by time of expiry
+	// and then by a digest of the UID. Sweep again once they are done.
 	Due []Step `json:"due,omitempty"`
 	// Deferred counts the deletes and releases that MaxDeletions held back.
 	Deferred int `json:"deferred,omitempty"`

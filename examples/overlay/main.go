@@ -48,7 +48,7 @@ func run(args []string, streams cli.Streams) int {
 	chartFile := flags.String("chart", "", "the chart's own values `file`, from helm show values")
 	flags.BoolVar(&options.Applier, "applier", false, "also enable the placement applier, with the plan")
 	asJSON := flags.Bool("json", false, "print the values, routes, workers and warnings as JSON")
-	parameters := flags.Bool("parameters", false, "print the planner parameters that keep a plan deployable")
+	parameters := flags.Bool("parameters", false, "print planner parameters that are narrowed to what the chart can run")
 	files, status, ok := streams.Parse(flags, usage, args)
 	if !ok {
 		return status
