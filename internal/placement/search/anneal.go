@@ -11,11 +11,13 @@ const (
 	stages           = 100
 	firstTemperature = 0.22
 	cooling          = 0.968
-	// Small estates get more insertions each, which they can afford.
-	insertionsEach      = 1200
-	insertionsEachSmall = 4500
-	smallEstate         = 50
 )
+
+// insertionsFor is the length of an annealing. Small estates get more for each
+// identity, which they can afford, and large ones fewer.
+func insertionsFor(identities int) int {
+	return max(4500*min(identities, 50), 1200*min(identities, 200)+700*max(0, identities-200))
+}
 
 // budget scales a number of steps by the effort, and down for a long demand
 // window, which makes each of them dearer.
@@ -27,8 +29,7 @@ func (s searcher) budget(m *rules.Model, usual int) int {
 // anneal accepts worse plans, ever less readily, and ends on the best it saw.
 func (st *state) anneal(s searcher) {
 	st.construct()
-	n := len(st.ids)
-	perStage := int64(s.budget(st.m, max(n*insertionsEach, min(n, smallEstate)*insertionsEachSmall)) / stages)
+	perStage := int64(s.budget(st.m, insertionsFor(len(st.ids))) / stages)
 	best, bestLanes := st.standing(), slices.Clone(st.laneOf)
 	scale, prohibitive := st.typicalCost(), st.penalty
 	temperature := scale * firstTemperature
