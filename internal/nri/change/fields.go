@@ -75,9 +75,6 @@ func (w *Walker) resources(r *api.LinuxResources) {
 		return
 	}
 	list(w, &r.Devices, site{Devices, "linux.resources.devices", api.Field_None})
-	if w.Allowed&Resources != 0 {
-		return
-	}
 	keyed(w, &r.HugepageLimits, site{Resources, "linux.resources.hugepage_limits", api.Field_HugepageLimits}, (*api.HugepageLimit).GetPageSize)
 	mapped(w, r.Unified, site{Resources, "linux.resources.unified", api.Field_CgroupsUnified})
 	scalar(w, &r.BlockioClass, site{Resources, "linux.resources.blockio_class", api.Field_BlockioClass})

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -131,6 +132,9 @@ func (w *Walker) newerFields(m protoreflect.Message, path string, known int) {
 
 // unknownOwners catches a new field that was set to a value which looks empty.
 func (w *Walker) unknownOwners() {
+	if hasOnly(w.Owners.GetSimple(), w.wholes) && hasOnly(w.Owners.GetCompound(), w.items) {
+		return
+	}
 	isUnknown := func(key int32) bool { return key < 1 || key > lastKnownOwner.Key() }
 	at := func(key int32) site { return unknownSite("owners", "#"+strconv.Itoa(int(key))) }
 	for key, owner := range w.Owners.GetSimple() {
@@ -146,4 +150,16 @@ func (w *Walker) unknownOwners() {
 			w.judge(at(key), item, owner)
 		}
 	}
+}
+
+// hasOnly reports whether each key of the owners is among the bits of expected,
+// as it usually is. To look those up costs far less than to range over a map.
+func hasOnly[T any](owners map[int32]T, expected uint64) bool {
+	left := len(owners)
+	for expected &^= 1 << api.Field_None; left > 0 && expected != 0; expected &= expected - 1 {
+		if _, listed := owners[int32(bits.TrailingZeros64(expected))]; listed {
+			left--
+		}
+	}
+	return left == 0
 }

@@ -35,6 +35,9 @@ type Walker struct {
 	NewerLibrary bool
 
 	Found []Change
+
+	// wholes and items have a bit for the owner key of each field that changed.
+	wholes, items uint64
 }
 
 // A site is a field that a plugin can change.
@@ -72,6 +75,7 @@ func (w *Walker) judge(at site, key, owners string) bool {
 
 // whole judges a field that changes as one.
 func (w *Walker) whole(at site) bool {
+	w.wholes |= 1 << at.owner
 	switch {
 	case w.Allowed&at.class != 0:
 		return false
@@ -108,6 +112,10 @@ func list[T any](w *Walker, field *[]T, at site) {
 
 // keyed judges a list item by item.
 func keyed[T any](w *Walker, field *[]T, at site, key func(T) string) {
+	if len(*field) == 0 {
+		return
+	}
+	w.items |= 1 << at.owner
 	switch {
 	case w.Allowed&at.class != 0:
 	case w.Strip:
@@ -125,7 +133,10 @@ func keyed[T any](w *Walker, field *[]T, at site, key func(T) string) {
 
 // mapped judges a map entry by entry.
 func mapped[T any](w *Walker, field map[string]T, at site) {
-	if w.Allowed&at.class != 0 || len(field) == 0 {
+	if len(field) == 0 {
+		return
+	}
+	if w.items |= 1 << at.owner; w.Allowed&at.class != 0 {
 		return
 	}
 	for key := range field {
