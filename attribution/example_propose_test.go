@@ -48,7 +48,7 @@ func ExampleVerify_checkAnotherToolsEdit() {
 		"web.yaml":           {Data: fmt.Appendf(nil, deployment, 1)},
 	}
 	edited := fmt.Appendf(nil, deployment, 5)
-	intended, err := attribution.ReadObjects("intended.yaml", edited)
+	intended, err := attribution.ParseObjects("intended.yaml", edited)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -44,7 +44,7 @@ func wishID(text string) attribution.ObjectID {
 
 func wishObject(t testing.TB, text string) *unstructured.Unstructured {
 	t.Helper()
-	objects, err := attribution.ReadObjects("wish", []byte(text))
+	objects, err := attribution.ParseObjects("wish", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func wishScript(t testing.TB, script string) (wishes []attribution.Wish, options
 			wishes = append(wishes, attribution.Wish{Action: action, Object: wishObject(t, rest), Before: before})
 		default:
 			parts := append(strings.SplitN(rest, " ", 3), "", "")
-			value, err := attribution.ReadValue("wish", []byte(parts[2]))
+			value, err := attribution.ParseValue("wish", []byte(parts[2]))
 			if err != nil {
 				t.Fatal(err)
 			}

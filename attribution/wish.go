@@ -66,9 +66,9 @@ func (w *Wish) UnmarshalJSON(data []byte) error {
 	return utiljson.Unmarshal(read.Value, &w.Value)
 }
 
-// ReadObjects reads what kubectl get prints, as YAML or JSON: one object, several
+// ParseObjects reads what kubectl get prints, as YAML or JSON: one object, several
 // documents or a List. The name is for errors, which are a *[plumbline.InputError].
-func ReadObjects(name string, data []byte) ([]*unstructured.Unstructured, error) {
+func ParseObjects(name string, data []byte) ([]*unstructured.Unstructured, error) {
 	documents, err := document.Read(name, data, document.Options{})
 	if err != nil {
 		return nil, err
@@ -86,9 +86,9 @@ func ReadObjects(name string, data []byte) ([]*unstructured.Unstructured, error)
 	return objects, nil
 }
 
-// ReadValue reads one YAML value for [Wish.Value], with the same errors as
-// [ReadObjects]. Empty text is a null.
-func ReadValue(name string, data []byte) (any, error) {
+// ParseValue reads one YAML value for [Wish.Value], with the same errors as
+// [ParseObjects]. Empty text is a null.
+func ParseValue(name string, data []byte) (any, error) {
 	documents, err := document.Read(name, data, document.Options{})
 	switch {
 	case err != nil || len(documents) == 0:

@@ -140,15 +140,15 @@ func TestWishReaders(t *testing.T) {
 		"apiVersion": "v1", "kind": "Pod", "metadata": map[string]any{"name": "a"}, "spec": map[string]any{"n": int64(1)},
 	}}}
 	for form, data := range testenv.SavedForms([]byte(list)) {
-		if got, err := attribution.ReadObjects("f", data); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := attribution.ParseObjects("f", data); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", form, got, err)
 		}
 	}
-	_, err := attribution.ReadObjects("f", []byte(list+"- {apiVersion: v1, kind: Pod}\n- text\n"))
+	_, err := attribution.ParseObjects("f", []byte(list+"- {apiVersion: v1, kind: Pod}\n- text\n"))
 	if diff := cmp.Diff([]string{"fitems[1].metadata.name", "fitems[2]"}, verifyProblemPaths(err)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if _, err := attribution.ReadValue("f", []byte("a\n---\nb")); err == nil {
+	if _, err := attribution.ParseValue("f", []byte("a\n---\nb")); err == nil {
 		t.Error("two values were read as one")
 	}
 }
@@ -160,7 +160,7 @@ func FuzzPropose(f *testing.F) {
 	f.Add("/metadata/annotations/a.b~1c", "'yes'")
 	f.Add("/spec/template", "[]")
 	f.Fuzz(func(t *testing.T, pointer, text string) {
-		value, _ := attribution.ReadValue("", []byte(text))
+		value, _ := attribution.ParseValue("", []byte(text))
 		wishes := []attribution.Wish{{Action: attribution.ActionSet, ID: wishID("Deployment.apps/prod/web"), Path: pointer, Value: value}}
 		proposal, err := attribution.Propose(t.Context(), proposeTree(verifyFiles()), "prod", wishes, attribution.ProposeOptions{})
 		if err != nil {

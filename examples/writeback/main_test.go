@@ -169,7 +169,7 @@ func proposed(t *testing.T) (dir string, tree *snapshot, edits []attribution.Edi
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = tree.Close() })
-	objects, _ := attribution.ReadObjects("", []byte(newObject))
+	objects, _ := attribution.ParseObjects("", []byte(newObject))
 	proposal, err := attribution.Propose(t.Context(), tree, "production", []attribution.Wish{
 		{Action: attribution.ActionPut, Object: objects[0]},
 		{Action: attribution.ActionDelete, ID: attribution.ObjectID{Kind: "ConfigMap", Namespace: "production", Name: "old"}},

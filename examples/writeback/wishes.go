@@ -49,7 +49,7 @@ func readObjects(streams cli.Streams, name string) ([]*unstructured.Unstructured
 	if err != nil {
 		return nil, err
 	}
-	objects, err := attribution.ReadObjects(name, data)
+	objects, err := attribution.ParseObjects(name, data)
 	if err == nil && len(objects) == 0 {
 		// A failed kubectl leaves an empty file, which would otherwise pass for being in sync.
 		fmt.Fprintf(streams.Err, "warning: %s holds no objects\n", cli.Printable(name))
@@ -114,7 +114,7 @@ func (b *batch) addSet(text string) error {
 		return fmt.Errorf("-set %s: write it as KIND/NAME:POINTER=VALUE, like Deployment/web:/spec/replicas=3", shown)
 	}
 	origin := "-set " + name + ":/" + pointer
-	value, err := attribution.ReadValue("", []byte(written))
+	value, err := attribution.ParseValue("", []byte(written))
 	if err != nil {
 		return fmt.Errorf("%s: the value is not one YAML value; put text in quotes", origin)
 	}
