@@ -116,8 +116,12 @@ func cover(lower, upper tree) tree {
 	return out
 }
 
-// withoutNulls leaves lists as they are, since Helm does not look into them.
+// withoutNulls leaves lists as they are, since Helm does not look into them. Like
+// cover, it changes nothing and may share parts of its argument.
 func withoutNulls(values tree) tree {
+	if !hasNulls(values) {
+		return values
+	}
 	out := make(tree, len(values))
 	for key, value := range values {
 		if inner, isMap := value.(tree); isMap {
@@ -127,4 +131,13 @@ func withoutNulls(values tree) tree {
 		}
 	}
 	return out
+}
+
+func hasNulls(values tree) bool {
+	for _, value := range values {
+		if inner, isMap := value.(tree); value == nil || isMap && hasNulls(inner) {
+			return true
+		}
+	}
+	return false
 }
