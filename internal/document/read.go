@@ -79,7 +79,7 @@ func parse(file string, text []byte, options Options) ([]Node, error) {
 	tally := newTally(file, options)
 	roots, syntaxErr := parseJSON(tally, text)
 	if syntaxErr == nil {
-		return roots, tally.problems.Err()
+		return roots, tally.finish(roots)
 	}
 	if start[0] != '#' && len(text) > largestFlowYAML {
 		return nil, syntaxErr

@@ -3,6 +3,7 @@ package document
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/problem"
@@ -15,6 +16,13 @@ type tally struct {
 	// stopped is set once a limit is passed; the parser then unwinds.
 	stopped  bool
 	problems problem.List
+	// repeats are reported last, when the paths to them can be found.
+	repeats []repeat
+}
+
+type repeat struct {
+	key                     string
+	line, column, firstLine int32
 }
 
 func newTally(file string, options Options) *tally {
@@ -53,7 +61,33 @@ func (t *tally) refuseRepeatedKeys(entries []Node) {
 			first[entry.Key] = entry.KeyLine
 			continue
 		}
-		t.problems.Add(t.at(entry.KeyLine, entry.KeyColumn),
-			fmt.Sprintf("the key %s is already set on line %d", problem.Quote(entry.Key), line), "keep one of the two")
+		t.repeats = append(t.repeats, repeat{entry.Key, entry.KeyLine, entry.KeyColumn, line})
 	}
+}
+
+// finish returns all the problems of a file that parsed to the roots.
+func (t *tally) finish(roots []Node) error {
+	paths := map[[2]int32]problem.Path{}
+	for _, r := range t.repeats {
+		paths[[2]int32{r.line, r.column}] = ""
+	}
+	var find func(Document)
+	find = func(d Document) {
+		if path, wanted := paths[[2]int32{d.Root.KeyLine, d.Root.KeyColumn}]; wanted && path == "" {
+			paths[[2]int32{d.Root.KeyLine, d.Root.KeyColumn}] = d.Path
+		}
+		for _, child := range d.Children() {
+			find(child)
+		}
+	}
+	for i := 0; i < len(roots) && len(t.repeats) > 0 && !t.stopped; i++ {
+		find(Document{Root: &roots[i]})
+	}
+	slices.SortFunc(t.repeats, func(a, b repeat) int { return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.column, b.column)) })
+	for _, r := range t.repeats {
+		at := t.at(r.line, r.column)
+		at.Path = string(paths[[2]int32{r.line, r.column}])
+		t.problems.Add(at, fmt.Sprintf("the key %s is already set on line %d", problem.Quote(r.key), r.firstLine), "keep one of the two")
+	}
+	return t.problems.Err()
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -39,17 +37,17 @@ func parseYAML(t *tally, text []byte, yaml11 bool) ([]Node, error) {
 		var parsed yaml.Node
 		err := decodeNext(decoder, &parsed)
 		if errors.Is(err, io.EOF) {
-			return roots, p.problems.Err()
+			return roots, p.finish(roots)
 		}
 		if err != nil {
-			p.problems.Merge(SyntaxError(t.file, err))
+			p.problems.Merge(SyntaxError(t.file, text, err))
 			break
 		}
 		for _, root := range parsed.Content {
 			roots = append(roots, p.convert(root, 0).node)
 		}
 	}
-	return nil, p.problems.Err()
+	return nil, p.finish(nil)
 }
 
 func decodeNext(decoder *yaml.Decoder, into *yaml.Node) (err error) {
@@ -59,25 +57,6 @@ func decodeNext(decoder *yaml.Decoder, into *yaml.Node) (err error) {
 		}
 	}()
 	return decoder.Decode(into)
-}
-
-// SyntaxError gives a position and a remedy to an error of a YAML parser.
-func SyntaxError(file string, err error) error {
-	at := plumbline.Position{File: file}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if number, rest, found := strings.Cut(strings.TrimPrefix(message, "line "), ": "); found {
-		if line, err := strconv.Atoi(number); err == nil {
-			at.Line, message = line, rest
-		}
-	}
-	switch {
-	case strings.HasPrefix(message, "exceeded max depth"):
-		return problem.New(at, fmt.Sprintf("values are nested more than %d deep", MaxDepth), "flatten the document")
-	case strings.HasPrefix(message, "unknown anchor"):
-		return problem.New(at, "the YAML has an "+message, "define the anchor first, or quote text that starts with *")
-	}
-	return problem.New(at, "the YAML is malformed: "+message,
-		"check the quotes and the indentation, which takes spaces and not tabs, from this line on")
 }
 
 func (p *yamlParser) convert(source *yaml.Node, depth int) expansion {

@@ -185,7 +185,7 @@ func (l *loader) text(name string, strict bool) *Text {
 		return nil
 	}
 	if text.Malformed != nil && strict {
-		l.problems.Merge(document.SyntaxError(name, withoutQuotation(text.Malformed)))
+		l.problems.Merge(document.SyntaxError(name, nil, withoutQuotation(text.Malformed)))
 		l.plan.texts[name] = nil
 		return nil
 	}

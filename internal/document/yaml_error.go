@@ -1,0 +1,62 @@
+package document
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// SyntaxError gives a position and a remedy to an error that a YAML parser
+// found in the text, which may be nil. The parser names no column, and not always a line.
+func SyntaxError(file string, text []byte, err error) error {
+	at := plumbline.Position{File: file}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if number, rest, found := strings.Cut(strings.TrimPrefix(message, "line "), ": "); found {
+		if line, err := strconv.Atoi(number); err == nil {
+			if at.Line, message = line, rest; countsFromZero(message) {
+				at.Line++
+			}
+		}
+	}
+	if text != nil {
+		at.Line = min(max(at.Line, 1), endOf(file, bytes.TrimRight(text, "\n")).Line) // it leaves the first line unsaid
+	}
+	atOffset := func(offset int) plumbline.Position {
+		if offset < 0 {
+			return at
+		}
+		return endOf(file, text[:offset])
+	}
+	switch {
+	case strings.HasPrefix(message, "exceeded max depth"):
+		return problem.New(at, fmt.Sprintf("values are nested more than %d deep", MaxDepth), "flatten the document")
+	case strings.HasPrefix(message, "unknown anchor '"):
+		alias := "*" + strings.Split(message, "'")[1]
+		return problem.New(atOffset(bytes.Index(text, []byte(alias))),
+			"the YAML has an "+message, "define the anchor first, or quote text that starts with *")
+	case strings.HasPrefix(message, "control characters"):
+		return problem.New(atOffset(bytes.IndexFunc(text, isForbiddenInYAML)),
+			"the YAML is malformed: "+message, "remove it, or write it as an escape in double quotes")
+	}
+	return problem.New(at, "the YAML is malformed: "+message,
+		"check the quotes and the indentation, which takes spaces and not tabs, from this line on")
+}
+
+// countsFromZero knows the messages of the parser proper, whose line numbers are
+// one lower than those of its scanner.
+func countsFromZero(message string) bool {
+	for _, expected := range []string{"key", "node content", "'-' indicator", "',' or", "<document start>"} {
+		if strings.HasPrefix(message, "did not find expected "+expected) {
+			return true
+		}
+	}
+	return false
+}
+
+func isForbiddenInYAML(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r >= 0x7F && r <= 0x9F && r != 0x85 || r == 0xFFFE || r == 0xFFFF
+}
