@@ -45,6 +45,7 @@ func verifyFiles() map[string]string {
 
 type verifyCase struct {
 	root    string
+	files   map[string]string // laid over the tree before the edit
 	edits   map[string]string // "" removes the file
 	intents []attribution.Intent
 	options attribution.VerifyOptions
@@ -79,6 +80,10 @@ func verifyCases(t *testing.T) map[string]verifyCase {
 		"a base with overlays": {root: "base", edits: rebased, intents: intents(inBase), want: []string{"side-effect dev base/web.yaml:8:28 Deployment/web " + verifyImage}},
 		"overlays may inherit": {root: "base", edits: rebased, intents: intents(inBase), options: attribution.VerifyOptions{AllowDownstream: true},
 			want: []string{"[base/web.yaml] [base dev prod] []"}},
+		"an overlay's own object does not inherit": {root: "base", intents: intents(inBase), options: attribution.VerifyOptions{AllowDownstream: true},
+			edits: map[string]string{"base/web.yaml": rebased["base/web.yaml"], "dev/canary.yaml": verifyDeployment("web-canary", "", "v2")},
+			files: map[string]string{"dev/kustomization.yaml": "resources: [../base, canary.yaml]\n", "dev/canary.yaml": verifyDeployment("web-canary", "", "v0")},
+			want:  []string{"side-effect dev dev/canary.yaml:8:28 Deployment/web-canary " + verifyImage}},
 		"a sibling breaks": {root: "prod", edits: map[string]string{"base/web.yaml": strings.Replace(verifyDeployment("web", "", "v0"), "name: app", "name: main", 1)},
 			intents: intents(intend(strings.Replace(verifyDeployment("web", "prod", "v1"), "name: app", "name: main", 1))),
 			want:    []string{"build-fails dev dev/kustomization.yaml / "}},
@@ -113,10 +118,12 @@ func verifyCases(t *testing.T) map[string]verifyCase {
 func TestVerify(t *testing.T) {
 	for name, test := range verifyCases(t) {
 		t.Run(name, func(t *testing.T) {
-			after := verifyFiles()
+			before := verifyFiles()
+			maps.Copy(before, test.files)
+			after := maps.Clone(before)
 			maps.Copy(after, test.edits)
 			maps.DeleteFunc(after, func(_, text string) bool { return text == "" })
-			result, err := attribution.Verify(t.Context(), proposeTree(verifyFiles()), proposeTree(after), test.root, test.intents, test.options)
+			result, err := attribution.Verify(t.Context(), proposeTree(before), proposeTree(after), test.root, test.intents, test.options)
 			got := []string{fmt.Sprint(result.Files, result.Roots, result.Unchecked)}
 			if refused := (*attribution.RefusalError)(nil); errors.As(err, &refused) {
 				got = nil

@@ -66,39 +66,6 @@ func (w *Wish) UnmarshalJSON(data []byte) error {
 	return utiljson.Unmarshal(read.Value, &w.Value)
 }
 
-// ParseObjects reads what kubectl get prints, as YAML or JSON: one object, several
-// documents or a List. The name is for errors, which are a *[plumbline.InputError].
-func ParseObjects(name string, data []byte) ([]*unstructured.Unstructured, error) {
-	documents, err := document.Read(name, data, document.Options{})
-	if err != nil {
-		return nil, err
-	}
-	var problems problem.List
-	var objects []*unstructured.Unstructured
-	for _, d := range document.Objects(documents) {
-		var own problem.List
-		objects = append(objects, &unstructured.Unstructured{Object: checkObject(&own, "", d.Root.Value())})
-		problems.Merge(d.Locate(own.Err()))
-	}
-	if err := problems.Err(); err != nil {
-		return nil, err
-	}
-	return objects, nil
-}
-
-// ParseValue reads one YAML value for [Wish.Value], with the same errors as
-// [ParseObjects]. Empty text is a null.
-func ParseValue(name string, data []byte) (any, error) {
-	documents, err := document.Read(name, data, document.Options{})
-	switch {
-	case err != nil || len(documents) == 0:
-		return nil, err
-	case len(documents) > 1:
-		return nil, problem.New(documents[1].Position(""), "there is a second value", "give one, in quotes if it is text")
-	}
-	return documents[0].Root.Value(), nil
-}
-
 func checkWishes(wishes []Wish) ([]wish.Wish, error) {
 	var problems problem.List
 	checked := make([]wish.Wish, len(wishes))

@@ -153,6 +153,21 @@ func TestWishReaders(t *testing.T) {
 	}
 }
 
+func TestParseValueReadsPathsAsText(t *testing.T) {
+	for _, text := range []string{"//cdn.example.com/a", "//4B", "/**/", "/*/*/", "/**/[1]", "/*", "/"} {
+		if got, err := attribution.ParseValue("f", []byte(text)); err != nil || got != text {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestParseObjectsDoesNotQuoteAPassword(t *testing.T) {
+	_, err := attribution.ParseObjects("f", []byte("kind: Secret\nstringData:\n  password: *hunter2\n"))
+	if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "f:3") {
+		t.Errorf("got %v, want the line and not the text", err)
+	}
+}
+
 // FuzzPropose may be refused anything, but what it returns must satisfy kustomize.
 func FuzzPropose(f *testing.F) {
 	f.Add(verifyImage, "web:v2")

@@ -3,12 +3,13 @@ package object
 import (
 	"encoding/base64"
 	"maps"
+	"slices"
 	"unicode/utf8"
 )
 
 // ServerPaths lists the parts of an object that a cluster writes.
 func ServerPaths() []Path {
-	paths := []Path{{"status"}}
+	paths := []Path{{"status"}, {"metadata", "labels", "kubernetes.io/metadata.name"}}
 	for _, key := range []string{
 		"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
 		"deletionGracePeriodSeconds", "managedFields", "selfLink", "ownerReferences",
@@ -17,6 +18,11 @@ func ServerPaths() []Path {
 	}
 	for _, key := range []string{
 		"kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation",
+		"deployment.kubernetes.io/desired-replicas", "deployment.kubernetes.io/max-replicas", "deployment.kubernetes.io/revision-history",
+		"autoscaling.alpha.kubernetes.io/conditions", "autoscaling.alpha.kubernetes.io/current-metrics",
+		"batch.kubernetes.io/job-tracking", "endpoints.kubernetes.io/last-change-trigger-time",
+		"pv.kubernetes.io/bind-completed", "pv.kubernetes.io/bound-by-controller", "volume.kubernetes.io/selected-node",
+		"volume.kubernetes.io/storage-provisioner", "volume.beta.kubernetes.io/storage-provisioner",
 	} {
 		paths = append(paths, Path{"metadata", "annotations", key})
 	}
@@ -44,6 +50,7 @@ func Authored(live, rendered map[string]any) map[string]any {
 			live = withoutStamp(live, rendered, path)
 		}
 	}
+	live = withoutProtection(live, rendered)
 	if id := IDOf(live); id.IsSecret() && id.Group == "" && rendered != nil {
 		live = inSameEncoding(live, rendered)
 	}
@@ -58,6 +65,27 @@ func withoutStamp(live, rendered map[string]any, path Path) map[string]any {
 		return path.Parent().Without(live)
 	}
 	return live
+}
+
+// withoutProtection drops the finalizers that Kubernetes itself adds, unless the tree has them.
+func withoutProtection(live, rendered map[string]any) map[string]any {
+	path := Path{"metadata", "finalizers"}
+	all, _ := path.List(live)
+	written, _ := path.List(rendered)
+	kept := slices.DeleteFunc(slices.Clone(all), func(item any) bool {
+		switch name := Text(item); name {
+		case "kubernetes.io/pvc-protection", "kubernetes.io/pv-protection", "service.kubernetes.io/load-balancer-cleanup":
+			return !slices.Contains(written, any(name))
+		}
+		return false
+	})
+	switch len(kept) {
+	case len(all):
+		return live
+	case 0:
+		return path.Without(live)
+	}
+	return path.With(live, kept)
 }
 
 // inSameEncoding puts each key of a Secret under data or stringData as the

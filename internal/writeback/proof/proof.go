@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/writeback/object"
 )
 
@@ -89,7 +90,7 @@ func (c Case) Check(ctx context.Context, after *Tree, target Target, intents []I
 		}
 	}
 	for _, entry := range slices.Concat(was.Objects.Entries, now.Objects.Entries) {
-		if intended[entry.Key] || target.Inherits && descends(entry.Key, intents) {
+		if intended[entry.Key] || target.Inherits && c.descends(ctx, target.Dir, entry.Key, intents) {
 			continue
 		}
 		intended[entry.Key] = true
@@ -107,11 +108,32 @@ func (c Case) Check(ctx context.Context, after *Tree, target Target, intents []I
 	return findings
 }
 
-// descends reports whether an object could be an intended one, renamed by an overlay.
-func descends(key object.ID, intents []Intent) bool {
+// descends reports whether an object of an overlay is an intended one, perhaps
+// renamed. Where the names leave a doubt, the documents that they come from decide.
+func (c Case) descends(ctx context.Context, overlay string, key object.ID, intents []Intent) bool {
 	return slices.ContainsFunc(intents, func(intent Intent) bool {
-		return intent.Root == "" && intent.Key.Kind == key.Kind && strings.Contains(key.Name, intent.Key.Name)
+		fits := func(key object.ID) bool {
+			return intent.Key.Kind == key.Kind && strings.Contains(key.Name, intent.Key.Name)
+		}
+		if intent.Root != "" || !fits(key) {
+			return false
+		}
+		if !slices.ContainsFunc(c.Before.Build(ctx, overlay).Objects.Entries, func(e *object.Entry) bool { return e.Key != key && fits(e.Key) }) {
+			return true
+		}
+		own, other := c.Before.Trace(ctx, c.Root).origin(intent.Key), c.Before.Trace(ctx, overlay).origin(key)
+		return own.File == "" || other.File == "" || own == other
 	})
+}
+
+// origin returns where a traced object is written, if that is known.
+func (b *Build) origin(key object.ID) plumbline.Position {
+	entry := b.Objects.Get(key)
+	if entry == nil || b.Traced == nil {
+		return plumbline.Position{}
+	}
+	at := b.Traced[entry.Index].Origin
+	return plumbline.Position{File: at.File, Line: at.Line, Column: at.Column}
 }
 
 // compare returns the ways in which an object is not as wanted.

@@ -39,9 +39,13 @@ func (d *draft) overrideRoutes(t *task) []route {
 		override("overridden by a new patch in the root", (*draft).addJSONPatch),
 	}
 	merge := override("overridden by a new patch in the root", (*draft).addMergePatch)
-	if d.parentComesLate(t) {
+	switch {
+	case d.parentComesLate(t):
 		patches = []route{patches[0], merge, patches[1], patches[2]}
-	} else {
+	case t.Op == object.Add && len(object.Map(t.New)) > 0:
+		// A JSON patch that adds a map would wipe out the one that a base gains later.
+		patches = []route{patches[0], patches[1], merge, patches[2]}
+	default:
 		patches = append(patches, merge)
 	}
 	if t.Op == object.Remove {

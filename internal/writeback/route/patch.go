@@ -2,6 +2,7 @@ package route
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"reflect"
 	"slices"
@@ -130,14 +131,27 @@ func (d *draft) operations(t *task) []splice.Ordered {
 	if items, _ := t.From.Parent().List(t.entry.Content); t.InList && object.Index(t.From.Last()) == len(items) {
 		at = at.Parent().Key("-")
 	}
-	if t.Op == object.Remove {
-		return append(operations, operation(t.Op, at, nil)[:2])
+	// A patch always finds a map of annotations, and kustomize drops an empty one.
+	// Naming each key spares those that a base gains later.
+	if at.String() == "/metadata/annotations" && t.Op != object.Replace && (t.New == nil || object.Map(t.New) != nil) {
+		entries := object.Map(t.New)
+		if t.Op == object.Remove {
+			entries = object.Map(t.Old)
+		}
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			operations = append(operations, operation(t.Op, at.Key(key), entries[key]))
+		}
+		return operations
 	}
 	return append(operations, operation(t.Op, at, d.spell(t)))
 }
 
 func operation(op object.Op, at object.Path, value any) splice.Ordered {
-	return splice.Ordered{{Key: "op", Value: string(op)}, {Key: "path", Value: at.String()}, {Key: "value", Value: value}}
+	fields := splice.Ordered{{Key: "op", Value: string(op)}, {Key: "path", Value: at.String()}}
+	if op == object.Remove {
+		return fields
+	}
+	return append(fields, splice.Pair{Key: "value", Value: value})
 }
 
 // extendJSONPatch adds to the last JSON patch that the root aims at this object alone.
@@ -180,7 +194,7 @@ func (d *draft) addOperation(t *task, list *splice.Node, op splice.Ordered) erro
 		d.inserted[key] = t.entry.Key
 	case t.InList || t.Op == object.Remove:
 	case was == "remove" && earlier.Get("value") == nil:
-		return earlier.Set(operation(object.Add, t.To, op[2].Value))
+		return earlier.Set(slices.Concat(splice.Ordered{{Key: "op", Value: string(object.Add)}}, op[1:]))
 	case (was == "add" || was == "replace") && earlier.Get("value") != nil:
 		return earlier.Get("value").Set(op[2].Value)
 	}

@@ -67,6 +67,9 @@ type planner struct {
 	Request
 	Result
 	ctx context.Context
+	// rewritten is set once a build has changed a value inside something that a
+	// task added. With roughly, that is left for a later pass.
+	rewritten, roughly bool
 }
 
 var errRefused = errors.New("refused")
@@ -110,7 +113,27 @@ func (p *planner) touched(files map[string][]byte) []string {
 	return slices.Sorted(maps.Keys(p.with(files)))
 }
 
+// changeFields makes the remaining differences. If an entry rewrites a value inside
+// a new map or list item, such as a sidecar's image, no single edit will do: it
+// then adds the item first, and routes that value as a difference of its own.
 func (p *planner) changeFields() error {
+	start := *p
+	err := p.changeOnce()
+	if !errors.Is(err, errRefused) || !p.rewritten {
+		return err
+	}
+	retry := start
+	if retry.roughly = true; retry.changeOnce() != nil {
+		return err
+	}
+	if retry.roughly = false; retry.changeOnce() != nil {
+		return err
+	}
+	*p = retry
+	return nil
+}
+
+func (p *planner) changeOnce() error {
 	rendered := p.After.Build(p.ctx, p.Root).Objects
 	var tasks []*task
 	for _, intent := range p.Intents {

@@ -86,7 +86,11 @@ func (r *round) write() error {
 // touch what the others read.
 func (r *round) check() error {
 	r.target = proof.Target{Dir: r.Root}
-	if r.findings = r.Check(r.ctx, r.tree, r.target, r.intents); len(r.findings) > 0 {
+	r.findings = r.Check(r.ctx, r.tree, r.target, r.intents)
+	if r.rewritten = r.rewritten || slices.ContainsFunc(r.findings, r.isRewrite); r.roughly {
+		r.findings = slices.DeleteFunc(r.findings, r.isRewrite)
+	}
+	if len(r.findings) > 0 {
 		return nil
 	}
 	targets, err := r.Targets(r.ctx, r.touched(r.files), r.Before)
@@ -100,6 +104,13 @@ func (r *round) check() error {
 		}
 	}
 	return err
+}
+
+// isRewrite reports whether a finding is a wrong value inside a map or list that a task writes.
+func (r *round) isRewrite(f proof.Finding) bool {
+	return f.Reason == proof.NotAchieved && f.Change.Op == object.Replace && slices.ContainsFunc(r.tasks, func(t *task) bool {
+		return t.entry.Key == f.Key && t.Op != object.Remove && len(f.Path) > len(t.To) && f.Path.Within(t.To)
+	})
 }
 
 func (r *round) exhausted(t *task) proof.Finding {
@@ -131,6 +142,9 @@ func (p *planner) unedited(f proof.Finding) plumbline.Position {
 		if source := lastSource(field); source.File == f.Position.File {
 			return plumbline.Position{File: source.File, Line: source.Line, Column: source.Column}
 		}
+	}
+	if !p.Before.Has(f.Position.File) {
+		return plumbline.Position{File: p.Before.Build(p.ctx, p.Root).Plan.Root.File}
 	}
 	return plumbline.Position{File: f.Position.File}
 }

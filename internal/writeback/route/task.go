@@ -52,11 +52,23 @@ var (
 
 // moveOn gives up the route in use.
 func (t *task) moveOn(cause *failure) {
-	// A broken build says least, except of a deletion, whose later routes repair more.
-	if cause != nil && (t.failure == nil || cause.Reason != proof.BuildFails || len(t.From) == 0 && t.failure.Reason == proof.BuildFails) {
+	if cause != nil && t.isBetterExplainedBy(cause) {
 		t.failure = cause
 	}
 	t.routes, t.spelling = t.routes[1:], spelling{}
+}
+
+func (t *task) isBetterExplainedBy(cause *failure) bool {
+	switch known := t.failure; {
+	case known == nil:
+		return true
+	case cause.Reason == proof.BuildFails:
+		// A broken build says least, except of a deletion, whose later routes repair more.
+		return len(t.From) == 0 && known.Reason == proof.BuildFails
+	default:
+		// If the same thing goes wrong again, the more direct edit is the one that a reader expects.
+		return cause.Reason != known.Reason || cause.Root != known.Root || cause.Key != known.Key || !slices.Equal(cause.Path, known.Path)
+	}
 }
 
 // routes lists the ways to make a task's change, best first.

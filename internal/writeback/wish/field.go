@@ -2,8 +2,10 @@ package wish
 
 import (
 	"cmp"
+	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/plumbline/plumbline/internal/problem"
 	"github.com/plumbline/plumbline/internal/writeback/object"
@@ -17,6 +19,9 @@ const end = "-"
 // the caller's does not matter.
 func (r *resolver) withFields(content map[string]any, wishes []Wish) map[string]any {
 	wishes = slices.Clone(wishes)
+	for i, w := range wishes {
+		wishes[i] = w.unshadowed(content)
+	}
 	slices.SortStableFunc(wishes, func(a, b Wish) int {
 		return cmp.Or(slices.CompareFunc(a.Path, b.Path, compareSteps), strings.Compare(object.Fingerprint(a.Value), object.Fingerprint(b.Value)))
 	})
@@ -32,6 +37,27 @@ func (r *resolver) withFields(content map[string]any, wishes []Wish) map[string]
 		}
 	}
 	return content
+}
+
+// unshadowed redirects a wish for a key of a Secret's data to its stringData if
+// the key is only there, since a cluster lets stringData win.
+func (w Wish) unshadowed(content map[string]any) Wish {
+	if id := object.IDOf(content); !id.IsSecret() || !id.HoldsData() || len(w.Path) != 2 || w.Path[0] != "data" {
+		return w
+	}
+	plain := object.Path{"stringData", w.Path[1]}
+	_, encoded := w.Path.Get(content)
+	_, shadowed := plain.Get(content)
+	text, isText := w.Value.(string)
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	switch {
+	case encoded || !shadowed:
+	case w.Action == Unset:
+		w.Path = plain
+	case isText && err == nil && utf8.Valid(decoded):
+		w.Path, w.Value = plain, string(decoded)
+	}
+	return w
 }
 
 func compareSteps(a, b string) int {

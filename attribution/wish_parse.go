@@ -1,0 +1,64 @@
+package attribution
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
+)
+
+// ParseObjects reads what kubectl get prints, as YAML or JSON: one object, several
+// documents or a List. The name is for errors, which are a *[plumbline.InputError].
+func ParseObjects(name string, data []byte) ([]*unstructured.Unstructured, error) {
+	documents, err := readWished(name, data)
+	if err != nil {
+		return nil, err
+	}
+	var problems problem.List
+	var objects []*unstructured.Unstructured
+	for _, d := range document.Objects(documents) {
+		var own problem.List
+		objects = append(objects, &unstructured.Unstructured{Object: checkObject(&own, "", d.Root.Value())})
+		problems.Merge(d.Locate(own.Err()))
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return objects, nil
+}
+
+// ParseValue reads one YAML value for [Wish.Value], with the same errors as
+// [ParseObjects]. Empty text is a null.
+func ParseValue(name string, data []byte) (any, error) {
+	// A path such as //host or /**/ would pass for a comment in JSON. An anchor rules JSON out.
+	if text := bytes.TrimSpace(data); bytes.HasPrefix(text, []byte("/")) {
+		data = append([]byte("&value "), text...)
+	}
+	documents, err := readWished(name, data)
+	switch {
+	case err != nil || len(documents) == 0:
+		return nil, err
+	case len(documents) > 1:
+		return nil, problem.New(documents[1].Position(""), "there is a second value", "give one, in quotes if it is text")
+	}
+	return documents[0].Root.Value(), nil
+}
+
+var aliasName = regexp.MustCompile(`(unknown anchor) '.*'`)
+
+// readWished leaves an unknown alias unnamed: it is often a password that starts with *.
+func readWished(name string, data []byte) ([]document.Document, error) {
+	documents, err := document.Read(name, data, document.Options{})
+	var input *plumbline.InputError
+	if errors.As(err, &input) {
+		for i, p := range input.Problems {
+			input.Problems[i].Message = aliasName.ReplaceAllString(p.Message, "$1")
+		}
+	}
+	return documents, err
+}
