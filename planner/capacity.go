@@ -27,7 +27,7 @@ func (c Capacity) MarshalJSON() ([]byte, error) {
 }
 
 func (c *Capacity) validate(v validator) {
-	if c.Total == nil && c.SharedQuota == nil && len(c.Types) == 0 {
+	if c.Total == nil && c.SharedQuota == nil && len(c.Types) == 0 && v.wasRead("types", "sharedQuota") {
 		v.fail("total", "the document sets no limit", "set total, types or sharedQuota, or leave the document out")
 	}
 	v.optionalCount("total", c.Total, 0)

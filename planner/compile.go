@@ -9,9 +9,6 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
-// mostMoney bounds the dearest plan, so that totals are exact in 64 bits.
-const mostMoney = 1e14
-
 // A compiled estate is valid, and paired with the model that the rules read.
 type compiled struct {
 	Estate
@@ -29,13 +26,16 @@ func compile(estate Estate, proposed *Layout) (*compiled, error) {
 		}
 		c.choosePlacement(v, proposed)
 	})
+	if err == nil {
+		err = validated(func(v validator) { c.validateMagnitude(v.in("priceList"), proposed) })
+	}
 	if err != nil {
 		return nil, err
 	}
 	in := rules.Input{Policy: c.policy(), Profiles: c.profiles(), Identities: c.identities(), Limits: c.limits(),
 		Receipts: c.receipts(), Attempts: c.attempts(), Current: writtenLanes(estate.Current), Proposed: writtenLanes(proposed)}
 	c.model = rules.Compile(in)
-	return c, c.checkMagnitude(in)
+	return c, nil
 }
 
 func (e *Estate) validate(v validator) {
@@ -87,23 +87,6 @@ func (c *compiled) choosePlacement(v validator, proposed *Layout) {
 		v.in("parameters").fail("placement", fmt.Sprintf("%d placements are priced and none is chosen", len(c.PriceList.Placements)),
 			"set placement in a "+kindParameters+" document, for example to "+problem.Quote(c.PriceList.Placements[0].Name))
 	}
-}
-
-func (c *compiled) checkMagnitude(in rules.Input) error {
-	containers := float64(c.model.MaxContainers) * float64(len(in.Identities))
-	for _, lane := range in.Proposed {
-		containers += float64(lane.Ceiling)
-	}
-	return validated(func(v validator) {
-		for i, profile := range c.PriceList.MachineProfiles {
-			if slices.ContainsFunc(c.model.Slots, func(s rules.SlotFacts) bool {
-				return s.Profile == profile.Name && !(s.Price*c.model.HoursPerMonth*containers <= mostMoney)
-			}) {
-				v.in("priceList").item("machineProfiles", i).fail("", fmt.Sprintf("at these prices a plan could cost more than the limit of %v a month", mostMoney),
-					"check the prices, the container shapes and maxContainers")
-			}
-		}
-	})
 }
 
 func (c *compiled) policy() rules.Policy {

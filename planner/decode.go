@@ -28,11 +28,7 @@ func Decode(files ...File) (Estate, error) {
 	for _, file := range files {
 		r.readFile(file)
 	}
-	if parameters, found := r.first[kindParameters]; found && r.estate.PriceList != nil {
-		r.problems.Merge(parameters.Locate(validated(func(v validator) {
-			r.estate.PriceList.validatePlacement(v, "placement", r.estate.Parameters.Placement)
-		})))
-	}
+	r.checkAcrossDocuments()
 	if err := r.problems.Err(); err != nil {
 		return Estate{}, err
 	}
@@ -82,6 +78,21 @@ func (r *estateReader) readFile(file File) {
 	}
 }
 
+// checkAcrossDocuments finds what [Plan] would refuse later, when it could no
+// longer name a file.
+func (r *estateReader) checkAcrossDocuments() {
+	c := compiled{Estate: r.estate}
+	if c.PriceList == nil {
+		return
+	}
+	r.problems.Merge(r.first[kindParameters].Locate(validated(func(v validator) {
+		c.PriceList.validatePlacement(v, "placement", c.Parameters.Placement)
+	})))
+	if r.problems.Len() == 0 && c.ServiceLevels != nil && c.Demand != nil && validated(func(v validator) { c.choosePlacement(v, nil) }) == nil {
+		r.problems.Merge(r.first[kindPriceList].Locate(validated(func(v validator) { c.validateMagnitude(v, nil) })))
+	}
+}
+
 func unwrapResult(d document.Document) document.Document {
 	if d.Root.Get("kind") == nil && d.Root.Get("plan") != nil {
 		return d.Get("plan")
@@ -122,6 +133,9 @@ func (r *estateReader) readDocument(d document.Document, allowed []string) {
 	case kindParameters:
 		e.Parameters = *readFields(r, d, (*Parameters).validate, checkWrittenZeros)
 		e.Parameters.Unshared = orNil(e.Parameters.Unshared)
+		if len(e.Parameters.Bundles) == 0 {
+			e.Parameters.Bundles = nil
+		}
 	}
 }
 

@@ -17,37 +17,36 @@ func readFields[T any](r *estateReader, d document.Document, validate func(*T, v
 	})
 	d.Root = &body
 	value := new(T)
-	unreadable := d.Decode(value, document.Rules{RefuseNull: true})
-	invalid := d.Locate(validated(func(v validator) {
+	misread := d.Decode(value, document.Rules{RefuseNull: true})
+	r.problems.Merge(misread)
+	invalid := validated(func(v validator) {
+		v.unreadable = pathsBelow(d.Path, misread)
 		if checkWriting != nil {
 			checkWriting(&body, v)
 		}
 		validate(value, v)
 		refuseEmptyText(&body, v)
-	}))
-	r.problems.Merge(unreadable)
-	// One problem a field is enough, and what could not be read is not also invalid.
-	faulty := map[string]bool{}
-	for _, p := range problem.Of(unreadable) {
-		faulty[p.Position.Path] = true
-	}
-	misread := len(faulty) > 0
-	for _, p := range problem.Of(invalid) {
-		if !faulty[p.Position.Path] && (!misread || !isInside(p.Position.Path, faulty)) {
+	})
+	// One problem a field is enough.
+	reported := map[string]bool{}
+	for _, p := range problem.Of(d.Locate(invalid)) {
+		if !reported[p.Position.Path] {
 			r.problems.Add(p.Position, p.Message, p.Remedy)
-			faulty[p.Position.Path] = true
+			reported[p.Position.Path] = true
 		}
 	}
 	return value
 }
 
-func isInside(path string, parents map[string]bool) bool {
-	for end := range len(path) {
-		if (path[end] == '.' || path[end] == '[') && parents[path[:end]] {
-			return true
+// pathsBelow returns the paths of an error's problems, counted from root.
+func pathsBelow(root problem.Path, err error) map[problem.Path]bool {
+	paths := map[problem.Path]bool{}
+	for _, p := range problem.Of(err) {
+		if rest := strings.TrimPrefix(p.Position.Path, string(root)); rest != "" {
+			paths[problem.Path(strings.TrimPrefix(rest, "."))] = true
 		}
 	}
-	return false
+	return paths
 }
 
 // refuseEmptyText tells "" from an optional field that was left out, which the

@@ -98,6 +98,13 @@ func TestWhatIsWrittenReadsBackEqual(t *testing.T) {
 	})
 }
 
+func TestEmptyOptionalsReadBackEqual(t *testing.T) {
+	e := decode(t, planner.File{Data: []byte(`{"kind": "placement-parameters", "schemaVersion": 1, "bundles": {}, "unshared": [], "warmths": []}`)})
+	if diff := cmp.Diff(e, decode(t, filesOf(t, e)...)); diff != "" {
+		t.Errorf("the parameters read back changed:\n%s", diff)
+	}
+}
+
 func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
 	files := append(filesMatching(t, "../examples/plan/testdata/fleet/*.yaml"), planner.File{Name: "plan.json", Data: encoded(t, sampleEstate().Current)})
 	for _, file := range files {

@@ -72,9 +72,8 @@ func (d *Demand) validate(v validator) {
 	for i, series := range d.Series {
 		v := v.item("series", i)
 		v.id("identity", series.Identity)
-		oneOf(v, "operation", series.Operation, operations())
 		key := subject{series.Identity, series.Operation}
-		if seen[key] {
+		if oneOf(v, "operation", series.Operation, operations()) && seen[key] {
 			v.fail("identity", problem.Quote(series.Identity)+" has a second series for "+problem.Quote(string(series.Operation)), "merge the two")
 		}
 		seen[key] = true
@@ -93,6 +92,8 @@ func (d *Demand) validateWindow(v validator) bool {
 		v.fail("end", "the window does not end on the hour", hourRemedy)
 	}
 	switch hours := d.hoursUntil(d.End); {
+	case !v.wasRead("start", "end"):
+		return false
 	case !d.End.After(d.Start):
 		v.fail("end", "the window does not end after it starts", "write a later end or an earlier start")
 		return false

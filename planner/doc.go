@@ -39,7 +39,8 @@
 // machine but may not be the cheapest.
 //
 // An estate may have 20,000 identities, and a demand window of three years and
-// 50 million hours over all its series. Counts must fit 31 bits, except requests.
+// 50 million hours over all its series. Counts and cores must fit 31 bits,
+// except requests.
 //
 // # Credit
 //

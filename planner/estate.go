@@ -82,6 +82,6 @@ func (c Cell) validate(v validator) {
 
 func (s Shape) validate(v validator) {
 	v.count("gpuCount", s.GPUCount, 1)
-	v.positive("cpuCores", s.CPUCores)
+	v.positiveUpTo("cpuCores", s.CPUCores, maxCount)
 	v.count("memoryMiB", s.MemoryMiB, 1)
 }

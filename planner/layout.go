@@ -66,20 +66,25 @@ func (l *Layout) validate(v validator) {
 	for _, assignment := range l.Identities {
 		used[assignment.Lane] = true
 	}
+	lanesAreKnown, usesAreKnown := v.wasRead("lanes"), v.wasRead("identities") && !used[""]
 	for i, lane := range l.Lanes {
 		v := v.item("lanes", i)
 		v.uniqueID("name", lane.Name, names)
-		if isID(lane.Name) && !used[lane.Name] {
+		if isID(lane.Name) && !used[lane.Name] && usesAreKnown {
 			v.fail("name", "no identity is on the lane "+problem.Quote(lane.Name), "remove the lane, or put an identity on it")
 		}
 		lane.validate(v)
-		floors[lane.Name] = lane.Envelope.FloorMin
+		if lane.Envelope.FloorMin >= 0 && v.in("envelope").wasRead("floorMin") {
+			floors[lane.Name] = lane.Envelope.FloorMin
+		}
 	}
 	identities := map[string]bool{}
 	for i, assignment := range l.Identities {
 		v := v.item("identities", i)
 		v.uniqueID("identity", assignment.Identity, identities)
-		v.refersTo("lane", assignment.Lane, "lane", names)
+		if lanesAreKnown {
+			v.refersTo("lane", assignment.Lane, "lane", names)
+		}
 		floor, hasLane := floors[assignment.Lane]
 		if oneOf(v, "warmth", assignment.Warmth, warmths()) && hasLane && assignment.Warmth.needsFloor() != (floor > 0) {
 			v.fail("warmth", fmt.Sprintf("%s does not go with the lane's floorMin of %d", assignment.Warmth, floor),
@@ -96,7 +101,7 @@ func (l *Lane) validate(v validator) {
 	for i, cell := range l.FallbackCells {
 		v := v.item("fallbackCells", i)
 		cell.validate(v)
-		if cells[cell] {
+		if cells[cell] && v.wasRead("machineProfile", "gpuProduct") {
 			v.fail("", "the lane already names this cell", "remove the repeat")
 		}
 		cells[cell] = true

@@ -84,6 +84,10 @@ func TestPlanValidatesGoValues(t *testing.T) {
 
 	e = sampleEstate()
 	e.Receipts[0].ContainerShape.CPUCores = math.MaxFloat64
+	requirePaths(t, failure(e), "receipts[0].containerShape.cpuCores")
+
+	e = sampleEstate()
+	e.PriceList.MachineProfiles[0].AcceleratorPerHour = 1e11
 	requirePaths(t, failure(e), "priceList.machineProfiles[0]")
 
 	e = emptyEstate(26000)

@@ -65,11 +65,7 @@ func (p *PriceList) validate(v validator) {
 	for i, placement := range p.Placements {
 		v := v.item("placements", i)
 		v.uniqueID("name", placement.Name, placements)
-		if placement.RegionMultiplier > 0 {
-			v.upTo("regionMultiplier", &placement.RegionMultiplier, maxPrice)
-		} else {
-			v.positive("regionMultiplier", placement.RegionMultiplier)
-		}
+		v.positiveUpTo("regionMultiplier", placement.RegionMultiplier, maxPrice)
 	}
 }
 

@@ -124,7 +124,7 @@ func (p *Percentiles) validate(v validator) {
 	if p95 > p.P99Ms {
 		v.fail("p99Ms", fmt.Sprintf("%v is below the p95Ms of %v", p.P99Ms, p95), remedy)
 	}
-	if p.P50Ms != nil && *p.P50Ms > p95 {
+	if p.P50Ms != nil && *p.P50Ms > p95 && v.wasRead("p95Ms", "p99Ms") {
 		v.fail("p50Ms", fmt.Sprintf("%v is above a higher percentile of %v", *p.P50Ms, p95), remedy)
 	}
 }

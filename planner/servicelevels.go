@@ -78,19 +78,20 @@ func (s *ServiceLevels) validate(v validator) {
 		v := v.item("tiers", i)
 		v.uniqueID("name", tier.Name, names)
 		tier.validateRanges(v)
-		faulty[tier.Name] = !tier.validateCombination(v, "")
+		faulty[tier.Name] = !tier.validateCombination(v, "") || !v.wasRead("ttftP99Ms", "itlP99Ms")
 	}
-	tiers, identities := s.tierBounds(), map[string]bool{}
+	tiers, tiersAreKnown, identities := s.tierBounds(), v.wasRead("tiers"), map[string]bool{}
 	for i, level := range s.Identities {
 		v := v.item("identities", i)
 		v.uniqueID("identity", level.Identity, identities)
 		level.validateRanges(v)
-		if level.Tier == "" {
+		switch {
+		case !v.wasRead("tier"):
+		case level.Tier == "":
 			level.validateCombination(v, "")
-			continue
-		}
-		v.refersTo("tier", level.Tier, "tier", names)
-		if names[level.Tier] && !faulty[level.Tier] {
+		case !names[level.Tier] && tiersAreKnown:
+			v.refersTo("tier", level.Tier, "tier", names)
+		case names[level.Tier] && !faulty[level.Tier]:
 			level.over(tiers[level.Tier]).validateCombination(v, ", counting the bounds of the tier")
 		}
 	}

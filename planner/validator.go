@@ -20,6 +20,8 @@ const maxCount = math.MaxInt32
 type validator struct {
 	path     problem.Path
 	problems *problem.List
+	// unreadable holds the paths that a file got so wrong that they have no value.
+	unreadable map[problem.Path]bool
 }
 
 // validated returns the problems that validate finds in a whole value.
@@ -41,9 +43,26 @@ func (v validator) item(field string, index int) validator {
 	return v
 }
 
-// fail records a problem with a field, or with the value itself if field is empty.
+// fail records a problem with a field, or with the value itself if field is
+// empty. What could not be read has been reported, and is not also invalid.
 func (v validator) fail(field, message, remedy string) {
-	v.problems.AddAt(v.in(field).path, message, remedy)
+	if v.wasRead(field) {
+		v.problems.AddAt(v.in(field).path, message, remedy)
+	}
+}
+
+// wasRead reports whether the fields hold what was written. A check that blames
+// one field for another's value asks this first.
+func (v validator) wasRead(fields ...string) bool {
+	return len(v.unreadable) == 0 || !slices.ContainsFunc(fields, func(field string) bool {
+		path := v.in(field).path
+		for end := range len(path) {
+			if (path[end] == '.' || path[end] == '[') && v.unreadable[path[:end]] {
+				return true
+			}
+		}
+		return v.unreadable[path]
+	})
 }
 
 func (v validator) id(field, id string) {
@@ -105,6 +124,14 @@ func (v validator) positive(field string, value float64) {
 	}
 }
 
+func (v validator) positiveUpTo(field string, value, most float64) {
+	if value > 0 {
+		v.upTo(field, &value, most)
+	} else {
+		v.positive(field, value)
+	}
+}
+
 func (v validator) nonNegative(field string, value float64) {
 	if v.finite(field, value) && value < 0 {
 		v.fail(field, fmt.Sprintf("%v is negative", value), "write 0 or more")
@@ -135,9 +162,10 @@ func oneOf[S ~string](v validator, field string, value S, known []S) bool {
 	return false
 }
 
-// refersTo checks that name is one of those defined, which are called what.
+// refersTo checks that name is one of those defined, which are called what. A
+// definition that lacks its name may be the one that was meant.
 func (v validator) refersTo(field, name, what string, defined map[string]bool) {
-	if defined[name] {
+	if defined[name] || defined[""] {
 		return
 	}
 	remedy := "define it, or correct the name"
@@ -160,6 +188,6 @@ func (v validator) upTo(field string, value *float64, most float64) {
 	}
 	v.nonNegative(field, *value)
 	if *value > most {
-		v.fail(field, fmt.Sprintf("%v is above the limit of %v", *value, most), "write a smaller number")
+		v.fail(field, plain(*value)+" is above the limit of "+plain(most), "write a smaller number")
 	}
 }

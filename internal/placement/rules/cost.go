@@ -24,10 +24,10 @@ const (
 )
 
 // PriceOf returns what one container costs for an hour.
-func (m *Model) PriceOf(p Profile, s Shape) float64 {
+func (policy *Policy) PriceOf(p Profile, s Shape) float64 {
 	cards, cores := float64(p.Accelerator*float64(s.GPUs)), float64(p.Core*s.Cores)
 	memory := float64(float64(p.MemoryGiB*float64(s.MemoryMiB)) / 1024)
-	return float64((cards + cores + memory) * m.RegionMultiplier)
+	return float64((cards + cores + memory) * policy.RegionMultiplier)
 }
 
 // Monthly scales container hours in the window to a month, in cents rounded half up.

@@ -1,0 +1,40 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+)
+
+// mostMoney bounds the dearest plan, so that totals are exact in 64 bits.
+const mostMoney = 1e14
+
+// validateMagnitude refuses figures that are each in range, and together too
+// large to add up. The documents must be valid, and v stand at the price list.
+func (c *compiled) validateMagnitude(v validator, proposed *Layout) {
+	policy, profiles := c.policy(), c.profiles()
+	dearest := map[string]float64{}
+	price := func(cell Cell, shape Shape) {
+		if profile := profiles[cell.MachineProfile]; profile.Product == cell.GPUProduct {
+			dearest[cell.MachineProfile] = max(dearest[cell.MachineProfile], policy.PriceOf(profile, shape.rule()))
+		}
+	}
+	for _, receipt := range c.Receipts {
+		price(receipt.Cell, receipt.ContainerShape)
+	}
+	proposedLanes := valueOr(proposed, Layout{}).Lanes
+	for _, lane := range slices.Concat(valueOr(c.Current, Layout{}).Lanes, proposedLanes) {
+		for _, cell := range lane.cells() {
+			price(cell, lane.ContainerShape)
+		}
+	}
+	containers := int64(policy.MaxContainers) * int64(len(c.ServiceLevels.Identities))
+	for _, lane := range proposedLanes {
+		containers += int64(lane.MaxContainers)
+	}
+	for i, profile := range c.PriceList.MachineProfiles {
+		if hourly := dearest[profile.Name]; hourly*policy.HoursPerMonth*float64(containers) > mostMoney {
+			v.item("machineProfiles", i).fail("", fmt.Sprintf("%d containers at %s an hour would pass the limit of %v a month", containers, plain(hourly), mostMoney),
+				"check the prices, the container shapes and maxContainers")
+		}
+	}
+}
