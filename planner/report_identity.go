@@ -70,15 +70,16 @@ func (a adviser) describeStatus(id int, seat advice.Seat, options []advice.Optio
 		report.Reason, report.Message = ReasonCurrentUnpriced, "it stays, because its lane has no price to compare a move with"
 	case len(report.Misses) > 0:
 		report.Reason, _ = a.whyNowhere(id, options)
+		why := "it stays with nowhere allowed to go"
+		if a.CouldRunAlone(id) {
+			report.Reason, why = report.Misses[0].Reason, "it stays because others on its lane cannot do without it"
+		}
 		if faults&rules.LatencyMissed != 0 {
 			report.Reason = ReasonWarmBoundMissed
 		} else if faults&(rules.ProductUnreliable|rules.WaitFailed) != 0 {
 			report.Reason = ReasonPlacementUnreliable
-		} else if slices.ContainsFunc(options, func(o advice.Option) bool { return o.Faults == 0 }) {
-			// It has somewhere to go, but those who stay cannot do without it.
-			report.Reason = report.Misses[0].Reason
 		}
-		report.Message = "it stays with nowhere allowed to go, although " + joinMessages(report.Misses)
+		report.Message = why + ", although " + joinMessages(report.Misses)
 	case faults|seat.Account.Faults != 0:
 		lacks := slices.Concat(a.explainResident(seat.Lane, seat.Index, faults), a.explainLane(seat.Lane, seat.Account.Faults))
 		report.Reason, report.Message = ReasonCurrentUnmeasured, "it stays as it is, although "+joinMessages(lacks)

@@ -4,6 +4,7 @@ package advice
 
 import (
 	"math"
+	"slices"
 
 	"github.com/plumbline/plumbline/internal/placement/rules"
 )
@@ -92,6 +93,11 @@ func (a *Advisor) Options(id int) []Option {
 		}
 	}
 	return options
+}
+
+// CouldRunAlone reports whether the rules allow the identity a new lane to itself.
+func (a *Advisor) CouldRunAlone(id int) bool {
+	return slices.ContainsFunc(a.Options(id), func(o Option) bool { return o.Faults == 0 && o.Warmth != rules.Lazy })
 }
 
 func (a *Advisor) couldBeGuest(id int, e *rules.Evidence) bool {

@@ -66,7 +66,10 @@ func (a *Advisor) Requests() []Request {
 		switch {
 		case seat.Account == nil:
 			l.askForUnplaced(id)
-		case seat.Account.Priced:
+		case !seat.Account.Priced:
+		case seat.Account.Findings[seat.Index].Faults&rules.Misses != 0 && !a.CouldRunAlone(id):
+			l.askForAWayOut(id)
+		default:
 			l.askForPlaced(id, seat)
 		}
 	}
@@ -125,8 +128,13 @@ func (l requestList) askForLacks(account *rules.Account, worth Request) {
 		if finding.Faults&rules.ComeAliveUnmeasured != 0 && r.Warmth == rules.Lazy {
 			ask(Load, anyConcurrency, nil)
 		}
-		if account.Faults&rules.MemoryUnknown != 0 && !finding.Evidence.MemoryKnown() {
+		switch {
+		case account.Faults&rules.MemoryUnknown == 0:
+		case finding.Evidence.Working == rules.Unknown:
 			ask(Footprint, slot, nil)
+		case finding.Evidence.Footprint == rules.Unknown:
+			// One figure serves every slot of the cell (E6).
+			ask(Footprint, rules.Slot{Cell: slot.Cell}, nil)
 		}
 	}
 }
@@ -158,12 +166,21 @@ func onlyLacks(account *rules.Account) bool {
 }
 
 func (l requestList) askForUnplaced(id int) {
-	identity := l.m.Identities[id]
-	if !slices.ContainsFunc(identity.Evidence, func(e rules.Evidence) bool { return e.Solo != nil }) {
+	if !l.wasTestedAlone(id) {
 		l.ask(Request{Subject: Subject{ID: id, Measurement: Receipt}, Blocking: true})
-		return
 	}
-	if !identity.HasWarmBound() {
+	l.askForAWayOut(id)
+}
+
+func (l requestList) wasTestedAlone(id int) bool {
+	return slices.ContainsFunc(l.m.Identities[id].Evidence, func(e rules.Evidence) bool { return e.Solo != nil })
+}
+
+// askForAWayOut asks for what might give a lane to an identity whose tests so
+// far allow none.
+func (l requestList) askForAWayOut(id int) {
+	identity := l.m.Identities[id]
+	if !l.wasTestedAlone(id) || !identity.HasWarmBound() {
 		return
 	}
 	for i := range identity.Evidence {
