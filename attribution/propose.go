@@ -61,10 +61,13 @@ const (
 // Propose returns the edits that make a root render the wishes and change nothing
 // else, in that root or any other. It writes nothing.
 //
-// A value is edited at its last source, and only its own bytes change. If that
-// would move something else, the root gets the narrowest override that works: an
-// images or replicas entry, a patch, or a replacement. The result has passed the
-// checks of [Verify]. The order of the wishes does not matter.
+// It first tries the text that decides each value, and keeps all the bytes around
+// it. Where other objects or roots depend on that text, it overrides the value in
+// the root, by an images or replicas entry, a patch or a replacement. The result
+// has passed the checks of [Verify]. The order of the wishes does not matter.
+//
+// A root that another includes cannot change without it, so such a wish is refused
+// unless [ProposeOptions.AllowDownstream] is set or the other root hides the change.
 //
 // If any wish cannot be met the error is a *[RefusalError]. It is a
 // *[plumbline.InputError] if wishes are malformed, contradict each other or set a

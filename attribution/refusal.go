@@ -25,8 +25,8 @@ const (
 	ReasonEncrypted Reason = "encrypted"
 	// ReasonIdentityChange means that a wish changes a group, kind, namespace or name.
 	ReasonIdentityChange Reason = "identity-change"
-	// ReasonNotRendered means that the difference between two live objects is in
-	// an object or list item that does not come from the root.
+	// ReasonNotRendered means that [Wish.Object] differs from [Wish.Before] in an
+	// object or list item that does not come from the root.
 	ReasonNotRendered Reason = "not-rendered"
 	// ReasonNoRoute means that there was no edit to try.
 	ReasonNoRoute Reason = "no-route"

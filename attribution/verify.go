@@ -61,8 +61,8 @@ type Verification struct {
 // as its intent says, and every other object exactly as before. Generated objects
 // may get a new hash, and references to them may follow it.
 //
-// It builds the roots that have intents, and those that read a changed file. The
-// candidates are the named root and every kustomization that no other includes.
+// It builds the roots that have intents, and those that read a changed file. It
+// looks for them among root and what [Roots] lists for either tree.
 //
 // If the edit fails, or such a root cannot be built, the error is a
 // *[RefusalError]. Malformed arguments give a *[plumbline.InputError].

@@ -43,7 +43,7 @@ func (n *Node) isMeantBy(got *yaml.Node) bool {
 	}
 	for i := 0; i <= len(n.Children); i++ {
 		for _, a := range n.addedAt(i, i) {
-			if !next(a.key, func(got *yaml.Node) bool { return holds(got, a.value) }) {
+			if !next(a.key, func(got *yaml.Node) bool { return holds(got, a.value) || a.moved != nil && a.moved.isMeantBy(got) }) {
 				return false
 			}
 		}

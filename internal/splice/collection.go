@@ -110,6 +110,10 @@ func (n *Node) added(first, last int, layout Layout, indent int) []string {
 			lines = append(lines, layout.entry(a.key, a.value, indent)...)
 			continue
 		}
+		if a.moved != nil && !layout.quoteAll && n.File.startsLine(a.moved.entry) {
+			lines = append(lines, a.moved.writtenLines()...)
+			continue
+		}
 		width := 2
 		if model := n.Children[0]; model.start > model.slot && n.File.lineOf(model.start) == n.File.lineOf(model.entry) {
 			width = model.start - model.entry
@@ -198,6 +202,8 @@ func (n *Node) addedInFlow(first, last int) []string {
 		switch {
 		case n.Kind == Map:
 			parts = append(parts, flow(a.key, asJSON)+": "+flow(a.value, asJSON))
+		case a.moved != nil && a.moved.Kind == Scalar && a.moved.end > a.moved.start:
+			parts = append(parts, n.File.text[a.moved.start:a.moved.end])
 		case model.IsString():
 			parts = append(parts, model.respell(a.value))
 		default:

@@ -78,6 +78,8 @@ type addition struct {
 	index int
 	key   string
 	value any
+	// moved is a removed item of the same list that has this value.
+	moved *Node
 }
 
 // Set replaces the node. The value is made of the types of unstructured objects
@@ -124,7 +126,7 @@ func (n *Node) Add(key string, value any) error {
 			return err
 		}
 	}
-	n.additions = append(n.additions, addition{len(n.Children), key, value})
+	n.additions = append(n.additions, addition{index: len(n.Children), key: key, value: value})
 	n.File.touch()
 	return nil
 }

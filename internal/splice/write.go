@@ -69,6 +69,7 @@ func (n *Node) settle() (err error) {
 			n.replacement = items
 		}
 	default:
+		n.findMoves()
 		for _, child := range n.Children {
 			if err := child.settle(); err != nil {
 				return err

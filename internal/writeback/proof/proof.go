@@ -40,8 +40,8 @@ type Target struct {
 	Inherits bool
 }
 
-// Targets returns the named root, and then the others that may read a touched
-// file according to any of the trees.
+// Targets returns the named root, and then the others that could depend on the
+// touched files according to any of the trees.
 func (c Case) Targets(ctx context.Context, touched []string, trees ...*Tree) ([]Target, error) {
 	var others []Target
 	for _, tree := range trees {

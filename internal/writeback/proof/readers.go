@@ -168,7 +168,7 @@ func (t *Tree) climb(ctx context.Context, targets []string) (included map[string
 	return included
 }
 
-// readers returns the roots that may read a touched file. If those above the
+// readers returns the roots that an edit of these files could affect. If those above the
 // named root inherit from it, their other bases stand in for them.
 func (t *Tree) readers(ctx context.Context, touched []string, named string, inherit bool) ([]Target, error) {
 	if len(touched) == 0 {

@@ -125,7 +125,7 @@ func (n *nursery) misplaced(c *newcomer, build *proof.Build) proof.Finding {
 	return f
 }
 
-// write gives each newcomer a file and a resources entry.
+// write drafts the files of the newcomers, and lists them in the root.
 func (n *nursery) write() error {
 	d := n.draft
 	d.reset()

@@ -33,7 +33,7 @@ type edits struct {
 	whole map[string][]byte
 	// inserted lets objects that come from one document share a new list item.
 	inserted map[insertion]object.ID
-	// shrunk holds the lists that should go if nothing of use is left in them.
+	// shrunk holds the lists and maps that should go if nothing of use is left in them.
 	shrunk []*splice.Node
 	overrides
 }

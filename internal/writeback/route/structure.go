@@ -74,7 +74,9 @@ func (d *draft) removeWritten(t *task, onlyOwn bool) error {
 		case h.mechanism == dye.JSONPatch && operationOf(h.node) != nil:
 			err = d.removeEntry(t, operationOf(h.node))
 		default:
-			err = d.remove(t, h.node)
+			if err = d.remove(t, h.node); err == nil && h.mechanism == dye.MergePatch {
+				d.dropIfHollow(t, h.node.Parent)
+			}
 		}
 		if err != nil {
 			return err
@@ -88,6 +90,17 @@ func (d *draft) removeWritten(t *task, onlyOwn bool) error {
 		}
 	}
 	return nil
+}
+
+// dropIfHollow lets the maps and lists of a merge patch go once they are empty,
+// as long as the object gets something else in their place from another source.
+func (d *draft) dropIfHollow(t *task, n *splice.Node) {
+	for at := t.To.Parent(); len(at) > 0 && n != nil && n.Parent != nil && n.Parent.Kind == splice.Map; n, at = n.Parent, at.Parent() {
+		if items, _ := at.List(t.want); len(items)+len(object.Map(t.want, at...)) == 0 {
+			return
+		}
+		d.shrunk = append(d.shrunk, n)
+	}
 }
 
 // removeSetting removes a source that is not shaped like the object.

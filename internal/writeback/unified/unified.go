@@ -70,7 +70,10 @@ type hunk struct {
 
 func hunks(before, after []string) []hunk {
 	var all []hunk
+	floor := 0
 	for _, gap := range lcs.Gaps(before, after) {
+		gap = slide(gap, before, after, floor)
+		floor = gap.OldEnd + 1
 		if len(all) == 0 || gap.Old-contextLines > all[len(all)-1].extent.OldEnd {
 			lead := min(contextLines, gap.Old)
 			all = append(all, hunk{extent: lcs.Gap{Old: gap.Old - lead, New: gap.New - lead}})
@@ -80,6 +83,32 @@ func hunks(before, after []string) []hunk {
 		h.extent.OldEnd, h.extent.NewEnd = gap.OldEnd+trail, gap.NewEnd+trail
 	}
 	return all
+}
+
+// slide moves lines that only come or only go up through equal lines, no higher
+// than floor, to where they read as a whole document or entry.
+func slide(gap lcs.Gap, before, after []string, floor int) lcs.Gap {
+	text, start, end := before, gap.Old, gap.OldEnd
+	if start == end {
+		text, start, end = after, gap.New, gap.NewEnd
+	} else if gap.New != gap.NewEnd {
+		return gap
+	}
+	best := 0
+	for up := 1; gap.Old-up >= floor && text[start-up] == text[end-up]; up++ {
+		if depth(text[start-up:end-up]) < depth(text[start-best:end-best]) {
+			best = up
+		}
+	}
+	return lcs.Gap{Old: gap.Old - best, OldEnd: gap.OldEnd - best, New: gap.New - best, NewEnd: gap.NewEnd - best}
+}
+
+// depth says how far inside the YAML some lines start.
+func depth(lines []string) int {
+	if strings.HasPrefix(lines[0], "---") || strings.HasPrefix(lines[len(lines)-1], "---") {
+		return -1
+	}
+	return len(lines[0]) - len(strings.TrimLeft(lines[0], " "))
 }
 
 func (h hunk) write(out *strings.Builder, before, after []string) {

@@ -27,6 +27,17 @@ func TestDiffShowsThreeLinesAroundAChange(t *testing.T) {
 	}
 }
 
+func TestDiffShowsWholeDocumentsAndItems(t *testing.T) {
+	for _, test := range []struct{ before, after, want string }{
+		{"kind: A\nname: a\n---\nkind: A\nname: b\n", "kind: A\nname: b\n", "-kind: A\n-name: a\n----\n kind: A\n name: b\n"},
+		{"- op: add\n  path: b\n", "- op: add\n  path: a\n- op: add\n  path: b\n", "+- op: add\n+  path: a\n - op: add\n   path: b\n"},
+	} {
+		if got := (unified.File{Path: "f", Before: test.before, After: test.after}).Diff(); !strings.HasSuffix(got, "@@\n"+test.want) {
+			t.Errorf("got\n%swant it to end in\n%s", got, test.want)
+		}
+	}
+}
+
 func randomFiles() []unified.File {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a\n", "b\n", "a\r\n", "\n", "\uFEFF", "-- a\n", "++ b\n", "c", " \n", "\\ x\n", "@@\n"}
