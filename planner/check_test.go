@@ -27,7 +27,7 @@ func TestCheckNamesWhatIsBroken(t *testing.T) {
 		}, reasons{planner.ReasonNoHost}},
 		{"pinning two needs a test of both", func(_ *planner.Estate, l *planner.Layout) { move(l, "demo/entities", "ocr", planner.WarmthPinned) },
 			reasons{planner.ReasonNoCoResidencyReceipt, planner.ReasonNoCoResidencyReceipt}},
-		{"a host cannot walk away from its guest", func(e *planner.Estate, l *planner.Layout) {
+		{"the guest is left with no host", func(e *planner.Estate, l *planner.Layout) {
 			move(e.Current, "demo/entities", "embed", planner.WarmthLazyResident)
 			move(l, "demo/entities", "embed", planner.WarmthLazyResident)
 			move(l, "demo/embed", "rerank", planner.WarmthPinned)

@@ -22,9 +22,10 @@
 //
 // # Terms
 //
-// An identity is a served model. A slot is a [Cell], a container [Shape] and a
-// concurrency. A [Lane] is a group of containers on one slot, and the identities
-// on it are its residents. A never-cold identity has a come-alive bound of 0.
+// Each model that you serve is an identity. A load test holds for one slot: the
+// [Cell], container [Shape] and concurrency that it ran with. Containers of one
+// slot that scale together form a [Lane], and the identities on it are its
+// residents. An identity is never-cold if its come-alive bound is 0.
 //
 // # Limits
 //

@@ -82,7 +82,7 @@ func (a *assessment) explainResident(lane, resident int, faults rules.Fault) (vi
 		say(rules.ProductUnreliable, ReasonPlacementUnreliable, "it cannot wait for the unreliable "+product+", and is not pinned alone with a tested fallback cell")
 	}
 	say(rules.WarmthNotChoosable, ReasonWarmthNotAllowed, warmth+" may not be chosen")
-	say(rules.CellNotCurrent, ReasonWarmBoundUndeclared, "it declares no warm bound, so it may use only the cell of its current lane")
+	say(rules.CellNotCurrent, ReasonWarmBoundUndeclared, "it declares no warm bound, so nothing can justify a cell that it does not run on today")
 	say(rules.WrongBundle, ReasonWrongBundle, "its bundle is "+problem.Quote(identity.Bundle)+", and the lane runs "+problem.Quote(account.Bundle))
 	return violations
 }

@@ -51,7 +51,7 @@ type CapacityError struct {
 	Exceeded []CapacityUse `json:"exceeded"`
 }
 
-// Error names each exceeded limit and the lanes under it.
+// Error has a line for each limit that is passed, with the lanes that count against it.
 func (e *CapacityError) Error() string {
 	lines := []string{"no plan was found that fits capacity; raise the limits below, or lower maxContainers"}
 	for _, use := range e.Exceeded {
@@ -72,9 +72,9 @@ func (u CapacityUse) excess() string {
 	return fmt.Sprintf("%s, and the plan can claim %d", allowed, u.AtMaxContainers)
 }
 
-// Plan finds the best plan for an estate. In order, it prefers the most
-// identities within their bounds, the fewest unserved requests, a fit with
-// capacity, and the lowest monthly cost plus minSaving for each identity moved.
+// Plan finds the best plan for an estate. It meets the bounds of as many
+// identities as it can, then turns away as few requests, then fits capacity, and
+// only then lowers the monthly cost, counting minSaving for each identity moved.
 // Planning again with the result as the current plan changes nothing.
 //
 // Identities that cannot be placed are in the report, and are no error. The

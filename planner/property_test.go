@@ -177,7 +177,7 @@ func requireAccepted(t failer, e planner.Estate, result planner.Result, fits boo
 	}
 	for _, lane := range result.Plan.Lanes {
 		if !laneName.MatchString(lane.Name) {
-			t.Fatalf("%q is not a DNS label of at most 24 characters", lane.Name)
+			t.Fatalf("the lane name %q is too long, or no DNS label", lane.Name)
 		}
 	}
 }

@@ -14,7 +14,7 @@ const (
 	ReasonWarmBoundUndeclared Reason = "warm-bound-undeclared"
 	// ReasonPlacementUnreliable means that its GPU product is too often unavailable.
 	ReasonPlacementUnreliable Reason = "placement-unreliable"
-	// ReasonCurrentUnmeasured means that it stays where evidence or a sharing rule is lacking.
+	// ReasonCurrentUnmeasured means that it stays, though the rules would not put it there today.
 	ReasonCurrentUnmeasured Reason = "current-unmeasured"
 	// ReasonCurrentUnpriced means that it stays because its lane has no price.
 	ReasonCurrentUnpriced Reason = "current-unpriced"
