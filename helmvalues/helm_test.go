@@ -147,7 +147,7 @@ func (h helm) agrees(t testenv.Failer, layers ...helmvalues.Values) bool {
 		mounted[source.Secret.Items[0].Path] = helmvalues.SecretKey{Name: source.Secret.Name, Key: source.Secret.Items[0].Key}
 	}
 	got := helmvalues.Applier{Apply: slices.Contains(pod.Containers[0].Args, "-apply"), ClientToken: mounted["client"], AdminToken: mounted["admin"]}
-	_, err := planner.DecodeLayout("plan.json", []byte(rendered[1].Data["plan.json"]))
+	_, err := planner.ParseLayout("plan.json", []byte(rendered[1].Data["plan.json"]))
 	if diff := cmp.Diff(merged["placementApplier"].(map[string]any)["plan"], map[string]any(parse(t, rendered[1].Data["plan.json"]))); diff != "" || err != nil || got != *release.Applier {
 		t.Fatalf("mounted %+v, want %+v; the plan: %v\n%s", got, *release.Applier, err, diff)
 	}

@@ -160,7 +160,7 @@ func TestOtherBadArguments(t *testing.T) {
 
 func TestDeterminismOfScenarios(t *testing.T) {
 	testenv.Scenarios(t, "testdata/scenarios/*.txt", func(t *testing.T, scenario testenv.Scenario) string {
-		plan, err := planner.DecodeLayout("plan", []byte(scenario.Files["plan"]))
+		plan, err := planner.ParseLayout("plan", []byte(scenario.Files["plan"]))
 		must(t, err)
 		result, err := helmvalues.Overlay(plan, helmvalues.OverlayOptions{
 			Base: []helmvalues.Values{parse(t, scenario.Files["base"])}, DeviceGroups: map[string]bool{"H100_x2": true},
@@ -171,7 +171,7 @@ func TestDeterminismOfScenarios(t *testing.T) {
 }
 
 func TestUpstreamFixtures(t *testing.T) {
-	plan, err := planner.DecodeLayout("plan", testenv.ReadFile(t, testenv.Data(t, "sie", "helm", "plan.json")))
+	plan, err := planner.ParseLayout("plan", testenv.ReadFile(t, testenv.Data(t, "sie", "helm", "plan.json")))
 	must(t, err)
 	if _, err := helmvalues.Overlay(plan, helmvalues.OverlayOptions{}); !strings.Contains(refusals(t, err), "lane-collision lanes[2]") {
 		t.Errorf("l4 and L4 are one lane, but got %v", err)

@@ -79,7 +79,7 @@ func (f *findings) checkPlan(values field.Field, envelopes map[ChartLane]*floors
 		return
 	}
 	data, _ := json.Marshal(values.Value) // normalized values are JSON data
-	plan, err := planner.DecodeLayout("", data)
+	plan, err := planner.ParseLayout("", data)
 	for _, p := range problem.Of(err) {
 		f.problems.Add(plumbline.Position{Path: string(values.Path.Join(problem.Path(p.Position.Path)))}, p.Message, p.Remedy)
 	}

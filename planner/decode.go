@@ -35,9 +35,9 @@ func Decode(files ...File) (Estate, error) {
 	return r.estate, nil
 }
 
-// DecodeLayout reads a file that holds one plan, alone or as the "plan" of an
+// ParseLayout reads a file that holds one plan, alone or as the "plan" of an
 // encoded [Result], and validates it. The error is a *[plumbline.InputError].
-func DecodeLayout(name string, data []byte) (Layout, error) {
+func ParseLayout(name string, data []byte) (Layout, error) {
 	d, err := document.ReadOne(name, data, document.Options{})
 	if err != nil {
 		return Layout{}, err

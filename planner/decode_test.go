@@ -90,7 +90,7 @@ func TestWhatIsWrittenReadsBackEqual(t *testing.T) {
 		}
 		result, _ := plan(t, e)
 		for _, data := range [][]byte{encoded(t, result), encoded(t, result.Plan)} {
-			layout, err := planner.DecodeLayout("plan.json", data)
+			layout, err := planner.ParseLayout("plan.json", data)
 			if current := decode(t, planner.File{Data: data}).Current; err != nil || !cmp.Equal(layout, result.Plan) || !cmp.Equal(*current, result.Plan) {
 				t.Fatalf("the plan reads back changed (%v):\n%s", err, data)
 			}
@@ -123,11 +123,11 @@ func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestDecodeLayoutReadsOnlyAValidPlan(t *testing.T) {
-	_, err := planner.DecodeLayout("x", []byte(`{"kind": "placement-capacity", "schemaVersion": 1, "total": 1}`))
+	_, err := planner.ParseLayout("x", []byte(`{"kind": "placement-capacity", "schemaVersion": 1, "total": 1}`))
 	requirePaths(t, err, "kind")
-	_, err = planner.DecodeLayout("x", []byte(`{"plan": {"kind": "placement-plan", "schemaVersion": 1, "placement": "a b", "lanes": [], "identities": []}}`))
+	_, err = planner.ParseLayout("x", []byte(`{"plan": {"kind": "placement-plan", "schemaVersion": 1, "placement": "a b", "lanes": [], "identities": []}}`))
 	requirePaths(t, err, "plan.placement")
-	_, err = planner.DecodeLayout("x", nil)
+	_, err = planner.ParseLayout("x", nil)
 	requirePaths(t, err, "")
 	requirePaths(t, planner.Layout{Identities: []planner.Assignment{{Identity: "a", Lane: "b", Warmth: "hot"}}}.Validate(), "placement", "identities[0].lane", "identities[0].warmth")
 }
@@ -139,8 +139,8 @@ func TestAResultOfVersion1OpensWhole(t *testing.T) {
 	if err := json.Unmarshal(data, &result); err != nil {
 		t.Fatal(err)
 	}
-	if layout, err := planner.DecodeLayout("result-v1.json", data); err != nil || !cmp.Equal(layout, result.Plan) {
-		t.Errorf("DecodeLayout gives %+v, %v", layout, err)
+	if layout, err := planner.ParseLayout("result-v1.json", data); err != nil || !cmp.Equal(layout, result.Plan) {
+		t.Errorf("ParseLayout gives %+v, %v", layout, err)
 	}
 	// Later releases may add fields, so the old lines need only appear in order.
 	rewritten := string(encoded(t, result))

@@ -107,7 +107,7 @@ func ExampleDecodeLayout_loadASavedPlan() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	layout, err := planner.DecodeLayout(name, data)
+	layout, err := planner.ParseLayout(name, data)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -17,7 +17,7 @@ import (
 
 // The chart's other tests are in helmvalues. This one needs an API server.
 func TestTheApplierMeetsTheRestrictedPodSecurityLevel(t *testing.T) {
-	plan, err := planner.DecodeLayout("plan", testenv.ReadFile(t, "../overlay/testdata/plan.yaml"))
+	plan, err := planner.ParseLayout("plan", testenv.ReadFile(t, "../overlay/testdata/plan.yaml"))
 	testenv.Must(t, err)
 	result, err := helmvalues.Overlay(plan, helmvalues.OverlayOptions{Applier: true})
 	testenv.Must(t, err)

@@ -69,7 +69,7 @@ func run(args []string, streams cli.Streams) int {
 	var plan planner.Layout
 	var estate planner.Estate
 	if !*parameters {
-		plan, fileErr = cli.Load(streams, files[0], planner.DecodeLayout)
+		plan, fileErr = cli.Load(streams, files[0], planner.ParseLayout)
 	} else if len(files) == 1 {
 		estate, fileErr = cli.Load(streams, files[0], decodeParameters)
 	}

@@ -19,7 +19,7 @@ func overlay(input []byte, args ...string) (stdout, stderr string, status int) {
 
 func TestOutputsAndStatuses(t *testing.T) {
 	plan := string(testenv.ReadFile(t, "testdata/plan.yaml"))
-	layout, err := planner.DecodeLayout("plan", []byte(plan))
+	layout, err := planner.ParseLayout("plan", []byte(plan))
 	testenv.Must(t, err)
 	wrapped, err := json.Marshal(planner.Result{Plan: layout})
 	testenv.Must(t, err)

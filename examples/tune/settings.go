@@ -83,7 +83,7 @@ func loadLanes(s settings, streams cli.Streams) ([]lane, error) {
 	if s.plan == "" {
 		return nil, errors.New("-plan is required; see tune -h")
 	}
-	plan, err := cli.Load(streams, s.plan, planner.DecodeLayout)
+	plan, err := cli.Load(streams, s.plan, planner.ParseLayout)
 	if err != nil {
 		return nil, err
 	}
