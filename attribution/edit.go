@@ -73,10 +73,14 @@ func editsOf(ctx context.Context, fsys fs.FS, request route.Request, result rout
 				file.Mode = info.Mode()
 			}
 		}
-		edit.Diff = []byte(file.Diff())
-		edit.Secret = slices.ContainsFunc(result.Steps, func(step route.Step) bool { return slices.Contains(step.Secret, name) }) ||
-			secrecy.Shows(file, build.Plan, build.Traced)
-		if len(edit.Diff) > 0 {
+		edit.Secret = slices.ContainsFunc(result.Steps, func(step route.Step) bool { return slices.Contains(step.Secret, name) })
+		if !edit.Secret && secrecy.Shows(file, build.Plan, build.Traced) {
+			// The data may only be nearby, and out of sight with less context.
+			file.Brief = true
+			edit.Secret = secrecy.Shows(file, build.Plan, build.Traced)
+			file.Brief = !edit.Secret
+		}
+		if edit.Diff = []byte(file.Diff()); len(edit.Diff) > 0 {
 			edits = append(edits, edit)
 		}
 	}

@@ -11,8 +11,6 @@ import (
 	"github.com/plumbline/plumbline/internal/writeback/lcs"
 )
 
-const contextLines = 3
-
 // A File is one file before and after a change.
 type File struct {
 	Path             string
@@ -20,6 +18,8 @@ type File struct {
 	Created, Deleted bool
 	// Mode is that of a deleted file, which git checks.
 	Mode fs.FileMode
+	// Brief shows one line around each change, the least that git takes, in place of three.
+	Brief bool
 }
 
 // Diff returns the file's part of a patch, or nothing if it is unchanged.
@@ -46,7 +46,7 @@ func (f File) Diff() string {
 	}
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", terminated(from), terminated(to))
 	before, after := lines(f.Before), lines(f.After)
-	for _, h := range hunks(before, after) {
+	for _, h := range f.hunks(before, after) {
 		h.write(&out, before, after)
 	}
 	return out.String()
@@ -55,7 +55,7 @@ func (f File) Diff() string {
 // Shown returns the stretches of lines, counted from 0, that Diff prints.
 func (f File) Shown() []lcs.Gap {
 	var shown []lcs.Gap
-	for _, h := range hunks(lines(f.Before), lines(f.After)) {
+	for _, h := range f.hunks(lines(f.Before), lines(f.After)) {
 		shown = append(shown, h.extent)
 	}
 	return shown
@@ -68,7 +68,11 @@ type hunk struct {
 	gaps   []lcs.Gap
 }
 
-func hunks(before, after []string) []hunk {
+func (f File) hunks(before, after []string) []hunk {
+	contextLines := 3
+	if f.Brief {
+		contextLines = 1
+	}
 	var all []hunk
 	floor := 0
 	for _, gap := range lcs.Gaps(before, after) {
