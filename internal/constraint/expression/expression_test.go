@@ -122,6 +122,14 @@ func TestReasoningAgreesWithTryingEveryVersion(t *testing.T) {
 	reached.Require(t)
 }
 
+func TestAVersionThatIsRuledOutIsNoShortReading(t *testing.T) {
+	earlier, _ := Parse(">= 1 != 1.1", Compound)
+	later, _ := Parse(">= 1.1.1", Compound)
+	if reading, found := later.Weakens(earlier); found {
+		t.Errorf("a higher floor is said to admit %s", reading)
+	}
+}
+
 func FuzzExpression(f *testing.F) {
 	f.Add(">= 1.30.1-gke.4 < 1.31 || = v2", "1.30.2")
 	f.Add("! x != y", "")

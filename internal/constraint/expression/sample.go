@@ -19,10 +19,13 @@ func Samples(expressions ...Expression) []string {
 	var samples []string
 	for _, e := range expressions {
 		for t := range e.terms() {
-			if !t.operator.isOrdering() {
+			v, isVersion := parseVersion(t.operand)
+			// A version that is only ruled out is no sign that a cluster reports one so short.
+			ruledOut := t.operator == notEqual && isVersion && v.precision > 1
+			if !t.operator.isOrdering() && !ruledOut {
 				samples = append(samples, t.operand)
 			}
-			if v, ok := parseVersion(t.operand); ok {
+			if isVersion {
 				samples = append(samples, v.neighbours()...)
 			}
 		}
