@@ -50,7 +50,7 @@ type Field struct {
 	// Derived is set if kustomize works the value out from another object's name,
 	// or adds a hash to it. It then follows by itself when its sources change.
 	Derived bool `json:"derived,omitempty"`
-	// Secret is set if the value is a Secret's data, or shares a source with it.
+	// Secret is set if the value is a Secret's data, or was copied from there.
 	// Value is not redacted: do that before you show or log it.
 	Secret bool `json:"secret,omitempty"`
 }

@@ -14,7 +14,7 @@ import (
 // that has none is preferred. If there is no such object, or more than one, the
 // *[plumbline.InputError] suggests what to ask for.
 func (r Report) Find(id ObjectID) (Object, error) {
-	var known, matching []string
+	var known, affixed, matching []string
 	var found Object
 	for _, object := range r.Objects {
 		own := object.ID()
@@ -28,11 +28,21 @@ func (r Report) Find(id ObjectID) (Object, error) {
 			own.Namespace = ""
 		}
 		known = append(known, own.String())
+		// People ask for the name in the file, which lacks its prefixes and hash.
+		if strings.EqualFold(own.Kind, id.Kind) && strings.Contains(own.Name, id.Name) {
+			affixed = append(affixed, own.String())
+		}
+	}
+	if affixed != nil {
+		known = affixed
 	}
 	switch len(matching) {
 	case 1:
 		return found, nil
 	case 0:
+		if known == nil {
+			return Object{}, problem.New(plumbline.Position{}, "the root renders no objects", "choose another root")
+		}
 		slices.Sort(known)
 		return Object{}, problem.New(plumbline.Position{}, "the root renders no "+problem.Quote(id.String()), nearest.Remedy(id.String(), slices.Compact(known)))
 	}

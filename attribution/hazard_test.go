@@ -204,6 +204,10 @@ func TestRenderRefusesWhatWouldHang(t *testing.T) {
 			"- {source: {kind: Pod}, targets: [{select: {}, options: {delimiter: x, index: -1}}]}\n")), "copies of copies"},
 		"squaring a list": {hazardTree(hazardPod, "replacements:\n"+hazardRepeat(5,
 			"- {source: {fieldPath: spec.containers}, targets: [{select: {}, fieldPaths: [spec.containers.*.xTHIS], options: {create: true}}]}\n")), "copies of copies"},
+		"doubling by an earlier name": {hazardTree(hazardPod, "namePrefix: a-\nreplacements:\n"+hazardRepeat(40,
+			"- {source: {kind: Pod, name: web, fieldPath: spec}, targets: [{select: {kind: Pod, name: a-web}, fieldPaths: [spec.xTHIS], options: {create: true}}]}\n")), "copies of copies"},
+		"doubling between lists": {hazardTree(hazardPod+"  a: [[]]\n  b: [[]]\n", jsonPatch(hazardRepeat(40,
+			"- {op: copy, from: /spec/a, path: /spec/b/0}\n- {op: copy, from: /spec/b/0, path: /spec/a/-}\n"))), "copies of copies"},
 		"an item that never matches": {creating("spec.containers.[name=^x$].image"), "for ever"},
 		"an item that stays empty":   {creating("spec.containers.[name=null].name.*"), "for ever"},
 		"recursive definition":       {hazardWith(hazardTree(hazardMap, "crds: [d.json]"), "root/d.json", recursive), "refers to itself"},
@@ -240,6 +244,9 @@ func TestRenderSurvivesPanics(t *testing.T) {
 	_, err := attribution.Blame(t.Context(), renderFS(files), "root", attribution.Options{})
 	if _, wantErr := renderByKustomize(files, "root"); (err == nil) != (wantErr == nil) {
 		t.Errorf("a bad image pattern gave %v, but kustomize %v", err, wantErr)
+	}
+	if err != nil && !strings.HasPrefix(err.Error(), "root/kustomization.yaml:2:10: ") {
+		t.Errorf("%v does not place the pattern", err)
 	}
 }
 

@@ -62,7 +62,11 @@ func TestBadInput(t *testing.T) {
 	if err := os.Symlink(target, filepath.Join(dir, "linked", "web.yaml")); err != nil {
 		t.Skip(err)
 	}
+	testenv.WriteFile(t, dir, "hashed/kustomization.yaml", []byte("configMapGenerator: [{name: web}, {name: wet, options: {disableNameSuffixHash: true}}]"))
+	testenv.WriteFile(t, dir, "empty/kustomization.yaml", []byte("resources: []"))
 	for want, args := range map[string][]string{
+		`mean "ConfigMap/web-`:      {"-C", dir, "hashed", "ConfigMap/web"},
+		"renders no objects":        {"-C", dir, "empty", "ConfigMap/web"},
 		"expected ROOT":             {},
 		"not defined":               {"-x"},
 		"cannot open the tree":      {"-C", "gone", "."},

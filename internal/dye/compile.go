@@ -25,6 +25,7 @@ type compiler struct {
 	failed bool
 
 	setters  []*event
+	images   []*event
 	vars     map[string]variable
 	replicas map[string]*event // by nonce
 	kinds    map[string]bool
@@ -34,6 +35,8 @@ type compiler struct {
 	structured map[string]bool
 	// mayRename is set once a name reference could have anything to follow.
 	mayRename bool
+	// suffixesTags is set once an images entry has had a tagSuffix.
+	suffixesTags bool
 	// repeatsGenerator is set if two generators make objects of one kind and name.
 	repeatsGenerator bool
 	generatorNames   map[identity]bool

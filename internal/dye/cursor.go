@@ -29,6 +29,8 @@ type cursor struct {
 	// depth counts the steps from the top of the object.
 	depth  int
 	secret bool
+	// inList is set if only numbers lead here from an item of a list.
+	inList bool
 
 	// value is the history of a scalar or a list, and holder its nearest map.
 	value  value
@@ -74,9 +76,17 @@ func (r *reader) field(in *frame, key string) cursor {
 	at := in.down(in.fields.get(key), func(node *yaml.Node) *yaml.Node { return child(node, key) })
 	at.holder, at.key = in, key
 	at.secret = at.secret || in.depth == 0 && in.owner.isSecret && (key == "data" || key == "stringData")
+	at.inList = in.inList && isListStep(key)
 	history := r.opsOn(in, key, at.node)
-	if at.node != nil && at.node.Kind == yaml.ScalarNode {
+	if at.node != nil && holdsScalar(at.node) {
 		at.value = r.resolve(at, history)
+		// A key that reads as an index has its twin further up, which stays behind
+		// when the map moves.
+		if r.indexes[key] && (in.inList || in.arrival != nil) {
+			at.value.fault = Ambiguous
+		}
+	}
+	if at.node != nil && at.node.Kind == yaml.ScalarNode {
 		return at
 	}
 	var copied *event
@@ -90,9 +100,6 @@ func (r *reader) field(in *frame, key string) cursor {
 			copied = done.event
 		}
 	}
-	if at.node != nil && holdsScalar(at.node) {
-		at.value = r.resolve(at, history)
-	}
 	if copied != nil {
 		r.arrive(&at, copied)
 	}
@@ -102,7 +109,7 @@ func (r *reader) field(in *frame, key string) cursor {
 // item moves to an item of a list.
 func (r *reader) item(in cursor, index int) cursor {
 	at := in.down(kustomize.Item(in.node, index), func(node *yaml.Node) *yaml.Node { return kustomize.Item(node, index) })
-	at.holder, at.value = in.holder, value{fault: Untraced}
+	at.holder, at.value, at.inList = in.holder, value{fault: Untraced}, true
 	if in.value.shape == listShape && in.node != nil && len(in.value.items) == len(in.node.Content) && index < len(in.value.items) {
 		if at.value = in.value.items[index]; in.value.fault != "" {
 			at.value.fault = in.value.fault

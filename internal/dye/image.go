@@ -19,12 +19,17 @@ type imageEntry struct{ name, tag, digest, tagSuffix value }
 
 func (c *compiler) image(at site, image types.Image, node *yaml.Node) types.Image {
 	done := c.newEvent(at, setImage, Image)
+	c.images = append(c.images, done)
 	rank := 0
 	part := func(key string, text *string) value {
 		if *text == "" {
 			return value{}
 		}
 		part := done.setting(kustomize.Setting(node, key), *text)
+		if name, _, _ := splitImage(glue(*text)); key == "newName" && name.text() != *text {
+			// It has a tag or digest of its own, which a later entry may replace.
+			*text = name.text() + c.imageMark(done.id) + (*text)[len(name.text()):]
+		}
 		*text += c.imageMark(done.id)
 		rank++
 		part.pieces[0].text, part.pieces[0].rank = *text, rank
@@ -32,21 +37,11 @@ func (c *compiler) image(at site, image types.Image, node *yaml.Node) types.Imag
 	}
 	done.image = &imageEntry{part("newName", &image.NewName), part("newTag", &image.NewTag), part("digest", &image.Digest), part("tagSuffix", &image.TagSuffix)}
 
-	// The name is a pattern, which must go on matching what earlier entries wrote.
-	marks := "(?:" + string(c.marker) + "i[0-9]+x)*"
-	if !colonIsSyntax.MatchString(image.Name) {
-		image.Name = strings.NewReplacer(":", marks+":", "@", marks+"@").Replace(image.Name)
-	}
-	if anchored, ok := strings.CutSuffix(image.Name, "$"); ok {
-		image.Name = anchored + marks + "$"
-	} else {
-		image.Name += marks
-	}
+	// Even the first entry meets marks: kustomize applies each to some fields twice.
+	c.suffixesTags = c.suffixesTags || image.TagSuffix != ""
+	image.Name = c.seeThrough(image.Name, c.suffixesTags)
 	return image
 }
-
-// colonIsSyntax matches a pattern in which a colon may be syntax, or not stand alone.
-var colonIsSyntax = regexp.MustCompile(`\[[^\]]*[:@]|\(\?|\\[:@Q]`)
 
 // apply returns a reference with the entry's parts in place of its own.
 func (entry *imageEntry) apply(reference value) value {

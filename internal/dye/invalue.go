@@ -99,3 +99,34 @@ func (r *reader) embeddedLog(text string) []*event {
 		events = append(events, done)
 	}
 }
+
+// mayHideImage reports whether a replacement could have cut off the mark at the end
+// of an images entry's text, and left a start that equals what that overwrote.
+func (r *reader) mayHideImage(at cursor, history []op, v value) bool {
+	if at.key != "image" && at.key != "reference" {
+		return false
+	}
+	for _, splice := range history {
+		delimiter := splice.options.Delimiter
+		if delimiter == "" {
+			continue
+		}
+		start, _, _ := element(v.text(), delimiter, splice.options.Index) // zero if it added a part
+		for _, done := range r.images {
+			isTraced := slices.ContainsFunc(history, func(seen op) bool { return seen.event == done })
+			if done.id < splice.id && !isTraced && done.image.couldLeave(v.text()[:start], delimiter) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// couldLeave reports whether a text ends as one of the entry's parts does once all
+// after its last delimiter is cut off.
+func (entry *imageEntry) couldLeave(text, delimiter string) bool {
+	return slices.ContainsFunc([]value{entry.name, entry.tag, entry.digest}, func(part value) bool {
+		cut := strings.LastIndex(part.text(), delimiter)
+		return cut > 0 && strings.HasSuffix(text, part.text()[:cut]+delimiter)
+	})
+}

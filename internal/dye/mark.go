@@ -6,23 +6,28 @@ import (
 	"strings"
 )
 
-// A marker is a word that no file of the tree contains. Every mark starts with it:
+// A marker is a word that no file of the tree contains. Every mark holds it:
 //
 //	M12      a twin key: event 12 happened to this map
 //	keyM     a log, beside key: the events that wrote it, as "e12 e15"
 //	Ms12     at the top of an object, a snapshot of a map just before event 12
 //	Mm12     likewise, of the metadata of the object that map was in
-//	Mi12x    in a value, the work of the images entry 12
+//	{Mi12x   in a value, the work of the images entry 12
 //	Mk3x     after a name, a tag for the object's kind
 type marker string
+
+// imageMarkLead is a character that kustomize allows in a tag, and registries do not.
+const imageMarkLead = "{"
 
 func (m marker) twinKey(of *event) string  { return string(m) + strconv.Itoa(of.id) }
 func (m marker) logKey(key string) string  { return key + string(m) }
 func (m marker) snapshotKey(id int) string { return string(m) + "s" + strconv.Itoa(id) }
 func (m marker) ownerKey(id int) string    { return string(m) + "m" + strconv.Itoa(id) }
-func (m marker) imageMark(id int) string   { return string(m) + "i" + strconv.Itoa(id) + "x" }
-func (m marker) localKey() string          { return string(m) + "local" }
-func (e *event) token() string             { return "e" + strconv.Itoa(e.id) }
+func (m marker) imageMark(id int) string {
+	return imageMarkLead + string(m) + "i" + strconv.Itoa(id) + "x"
+}
+func (m marker) localKey() string { return string(m) + "local" }
+func (e *event) token() string    { return "e" + strconv.Itoa(e.id) }
 
 // A mark is an occurrence of the marker in a text, and what follows it.
 type mark struct {
@@ -42,6 +47,9 @@ func (m marker) marks(text string) []mark {
 		at = next.start + len(m)
 		if at < len(text) && (text[at] == 'i' || text[at] == 'k') {
 			next.letter, at = text[at], at+1
+		}
+		if next.letter == 'i' {
+			next.start = len(strings.TrimSuffix(text[:next.start], imageMarkLead))
 		}
 		digits := len(text[at:]) - len(strings.TrimLeft(text[at:], "0123456789"))
 		next.id, _ = strconv.Atoi(text[at : at+digits]) // zero if there are none

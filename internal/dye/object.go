@@ -38,6 +38,8 @@ type reader struct {
 	snapshots map[string]*yaml.Node
 	sources   map[sourceKey]cursor
 	values    map[string]value // of vars
+	// indexes holds the steps that events have taken for those of a list.
+	indexes map[string]bool
 }
 
 type identity struct{ apiVersion, kind, namespace, name string }
@@ -47,7 +49,12 @@ type identity struct{ apiVersion, kind, namespace, name string }
 func newReader(c *compiler, marked []*resource.Resource, plain []kustomize.Object) (*reader, []*object) {
 	r := &reader{
 		compiler: c, byName: map[string][]*object{}, byBirth: map[*birth]*object{},
-		snapshots: map[string]*yaml.Node{}, sources: map[sourceKey]cursor{}, values: map[string]value{},
+		snapshots: map[string]*yaml.Node{}, sources: map[sourceKey]cursor{}, values: map[string]value{}, indexes: map[string]bool{},
+	}
+	for _, done := range c.events[1:] {
+		for _, step := range done.path[min(1, len(done.path)):] {
+			r.indexes[step] = true
+		}
 	}
 	index := make(map[identity]int, len(plain))
 	for i, built := range plain {

@@ -27,7 +27,7 @@ func (r *reader) resolve(at cursor, history []op) value {
 			result = other
 		}
 	}
-	if result.fault == "" && r.mayHideSetter(at, result) {
+	if result.fault == "" && (r.mayHideSetter(at, result) || r.mayHideImage(at, history, result)) {
 		result.fault = Ambiguous
 	}
 	return settle(result, at.node)

@@ -31,7 +31,7 @@ type Field struct {
 	Reason  Reason
 	// Hashed is set if the value holds the hash of a generated object.
 	Hashed bool
-	// Secret is set if the value is, or was copied from or to, a Secret's data.
+	// Secret is set if the value is, or was copied from, a Secret's data.
 	Secret bool
 }
 

@@ -30,7 +30,7 @@ func onlyGathers(layer *kustomize.Layer, seen map[*kustomize.Layer]bool) bool {
 }
 
 func traceGathered(ctx context.Context, plan *kustomize.Plan) ([]Object, error) {
-	plain, err := plan.BuildRehearsed(ctx)
+	plain, err := plan.Build(ctx)
 	if err != nil {
 		return nil, err
 	}

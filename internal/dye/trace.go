@@ -26,9 +26,6 @@ import (
 // Trace builds a plan and gives the sources of its scalars. Its errors are those
 // of the plain build.
 func Trace(ctx context.Context, plan *kustomize.Plan) ([]Object, error) {
-	if err := plan.Rehearse(ctx); err != nil {
-		return nil, err
-	}
 	trace := traceMarked
 	if onlyGathers(plan.Root, map[*kustomize.Layer]bool{}) {
 		trace = traceGathered
@@ -51,7 +48,7 @@ func traceMarked(ctx context.Context, plan *kustomize.Plan) ([]Object, error) {
 	}
 	done := make(chan plainBuild, 1)
 	go func() {
-		objects, err := plan.BuildRehearsed(ctx)
+		objects, err := plan.Build(ctx)
 		if done <- (plainBuild{objects, err}); err != nil {
 			cancel()
 		}
@@ -85,7 +82,7 @@ func buildMarked(ctx context.Context, plan *kustomize.Plan) (built markedBuild) 
 		}
 	}()
 	c, root := compile(plan)
-	if c.failed || plan.RehearseCopy(ctx, c.disk, root) != nil {
+	if c.failed || plan.Rehearse(ctx, c.disk, root) != nil {
 		return markedBuild{}
 	}
 	objects, err := kustomize.Run(ctx, c.disk, root, kustomize.RunOptions{})

@@ -28,14 +28,9 @@ type Object struct {
 // Build runs kustomize, and returns the objects in its order. The error is the
 // context's, or a *plumbline.InputError that holds no Secret's data.
 func (p *Plan) Build(ctx context.Context) ([]Object, error) {
-	if err := p.Rehearse(ctx); err != nil {
-		return nil, err
+	if err := p.Rehearse(ctx, p.disk, p.Root.Dir); err != nil {
+		return nil, p.failure(ctx, err)
 	}
-	return p.BuildRehearsed(ctx)
-}
-
-// BuildRehearsed is Build for a plan whose Rehearse has succeeded.
-func (p *Plan) BuildRehearsed(ctx context.Context) ([]Object, error) {
 	resources, err := Run(ctx, p.disk, p.Root.Dir, RunOptions{p.allowOutside, p.Root.Spec.SortOptions != nil})
 	objects := make([]Object, len(resources))
 	for i := 0; i < len(resources) && err == nil; i++ {
@@ -71,23 +66,17 @@ func (o RunOptions) forKrusty() *krusty.Options {
 // Kustomize cannot be interrupted. When the context ends Run returns at once,
 // and the build stops in the background at its next read.
 func Run(ctx context.Context, disk Disk, root string, options RunOptions) ([]*resource.Resource, error) {
+	if ctx.Done() == nil {
+		return run(ctx, disk, root, options)
+	}
 	type outcome struct {
 		resources []*resource.Resource
 		err       error
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- outcome{err: fmt.Errorf("it panicked: %v", cause)}
-			}
-		}()
-		built, err := krusty.MakeKustomizer(options.forKrusty()).Run(view{ctx, disk}, string(confirmed(root)))
-		if err != nil {
-			done <- outcome{err: err}
-			return
-		}
-		done <- outcome{resources: built.Resources()}
+		resources, err := run(ctx, disk, root, options)
+		done <- outcome{resources, err}
 	}()
 	select {
 	case result := <-done:
@@ -97,6 +86,19 @@ func Run(ctx context.Context, disk Disk, root string, options RunOptions) ([]*re
 	case <-ctx.Done():
 	}
 	return nil, ctx.Err()
+}
+
+func run(ctx context.Context, disk Disk, root string, options RunOptions) (_ []*resource.Resource, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("it panicked: %v", cause)
+		}
+	}()
+	built, err := krusty.MakeKustomizer(options.forKrusty()).Run(view{ctx, disk}, string(confirmed(root)))
+	if err != nil {
+		return nil, err
+	}
+	return built.Resources(), nil
 }
 
 func (p *Plan) object(built *resource.Resource) (object Object, err error) {
@@ -167,9 +169,14 @@ func (p *Plan) failure(ctx context.Context, err error) error {
 	message := directoryNoise.ReplaceAllString(err.Error(), "")
 	message = address.ReplaceAllString(message, "")
 	message = strings.NewReplacer(mount+"/", "", mount, ".").Replace(message)
-	remedy := "correct the entry or object that it names"
-	if strings.Contains(message, "number of previous names") {
+	at, remedy := Position(p.Root.File, nil), "correct the entry or object that it names"
+	switch panicked := strings.HasPrefix(message, "it panicked"); {
+	case strings.Contains(message, "number of previous names"):
 		remedy = "look for a comma in a name, namespace, prefix or suffix"
+	case panicked && p.badPattern.File != "":
+		at, remedy = p.badPattern, "make this image's name a valid regular expression"
+	case panicked:
+		remedy = "look for a field of the wrong shape, such as annotations given as a list"
 	}
-	return problem.New(Position(p.Root.File, nil), "kustomize cannot build "+problem.Quote(p.Root.Dir)+": "+p.Scrub(message), remedy)
+	return problem.New(at, "kustomize cannot build "+problem.Quote(p.Root.Dir)+": "+p.Scrub(message), remedy)
 }

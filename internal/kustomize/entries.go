@@ -1,15 +1,14 @@
 package kustomize
 
 import (
-	"reflect"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/plumbline/plumbline"
-	"github.com/plumbline/plumbline/internal/nearest"
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
@@ -17,6 +16,7 @@ import (
 func (l *loader) entries(layer *Layer) {
 	spec := &layer.Spec
 	l.refuseUnsupported(layer)
+	l.parseAhead(layer)
 	for i, reference := range spec.Resources {
 		layer.Resources = append(layer.Resources, l.resource(layer, reference, layer.at(i, "resources", "bases")))
 	}
@@ -55,9 +55,22 @@ func (l *loader) transformations(layer *Layer) {
 	for i, patch := range spec.PatchesJSON6902 {
 		l.patch(layer, patch, layer.at(i, "patchesJson6902"))
 	}
+	for i, image := range spec.Images {
+		if isBadPattern(image.Name) {
+			l.plan.badPattern = layer.at(i, "images", "imageTags")
+		}
+	}
 	for i, field := range spec.Replacements {
 		l.replacement(layer, field, layer.at(i, "replacements"))
 	}
+}
+
+func isBadPattern(pattern string) bool {
+	if regexp.QuoteMeta(pattern) == pattern {
+		return false
+	}
+	_, err := syntax.Parse(pattern, syntax.Perl)
+	return err != nil
 }
 
 // Entry returns the node of an item in a list of Spec, which is the named lists
@@ -171,42 +184,4 @@ func FileSource(source string) (key, reference string) {
 		return key, reference
 	}
 	return source[strings.LastIndex(source, "/")+1:], source
-}
-
-var unknownField = regexp.MustCompile(`unknown field "(.*)"$`)
-
-// decodeProblem words an error from decoding a kustomization.
-func decodeProblem(layer *Layer, err error) error {
-	match := unknownField.FindStringSubmatch(err.Error())
-	if match == nil {
-		return problem.New(Position(layer.File, layer.Node), withoutQuotation(err).Error(), "correct the kustomization")
-	}
-	return problem.New(Position(layer.File, findKey(layer.Node, match[1])), "unknown field "+problem.Quote(match[1]),
-		nearest.Remedy(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
-}
-
-func findKey(node *yaml.Node, key string) *yaml.Node {
-	for level := []*yaml.Node{node}; len(level) > 0 && level[0] != nil; level = append(level[1:], level[0].Content...) {
-		for i, child := range level[0].Content {
-			if level[0].Kind == yaml.MappingNode && i%2 == 0 && child.Value == key {
-				return child
-			}
-		}
-	}
-	return nil
-}
-
-// fieldNames lists the JSON keys of a type, at any depth.
-func fieldNames(of reflect.Type) []string {
-	if of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
-		return fieldNames(of.Elem())
-	}
-	var names []string
-	for i := 0; of.Kind() == reflect.Struct && i < of.NumField(); i++ {
-		if name, _, _ := strings.Cut(of.Field(i).Tag.Get("json"), ","); name != "" {
-			names = append(names, name)
-		}
-		names = append(names, fieldNames(of.Field(i).Type)...)
-	}
-	return names
 }

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/types"
+
 	"github.com/plumbline/plumbline"
 )
 
@@ -19,23 +21,29 @@ type copying struct {
 	at   plumbline.Position
 }
 
-// A place is a field of the objects of one kind, or of any if kind is not plain.
+// A place is a field of the objects of one kind and name, or of any where those
+// are not plain.
 type place struct {
-	kind    string
-	steps   []string
-	appends bool // a write adds to the value that is there
+	kind, name string
+	steps      []string
+	appends    bool // a write adds to the value that is there
+}
+
+func (p place) equals(other place) bool {
+	return p.kind == other.kind && p.name == other.name && p.appends == other.appends && slices.Equal(p.steps, other.steps)
 }
 
 // growth holds, for each place copied to, the most copies of any one original
 // value that it can hold.
 type growth struct {
-	writes      []write
-	ignoreKinds bool
+	writes                   []write
+	ignoreKinds, ignoreNames bool
 }
 
 type write struct {
 	place
-	copies int
+	// copies counts all the items that were inserted there, and largest one of them.
+	copies, largest int
 }
 
 // add records a copying, and reports whether growth is still within bounds.
@@ -62,10 +70,10 @@ func (g *growth) copiesIn(from place) int {
 		case !g.overlap(from, earlier.place):
 		case len(earlier.steps) > len(from.steps) && slices.ContainsFunc(earlier.steps[len(from.steps):], matchesMany):
 			inside += 4 * earlier.copies
-		case len(earlier.steps) > len(from.steps) || earlier.appends || isInsertion(earlier.steps):
+		case len(earlier.steps) > len(from.steps) || earlier.appends:
 			inside += earlier.copies
 		default:
-			around = max(around, earlier.copies)
+			around = max(around, earlier.largest)
 		}
 		inside = min(inside, maxGrowth)
 	}
@@ -75,16 +83,29 @@ func (g *growth) copiesIn(from place) int {
 func (g *growth) record(to place, copies int) {
 	for i := range g.writes {
 		earlier := &g.writes[i]
-		if earlier.kind != to.kind || earlier.appends != to.appends || !slices.Equal(earlier.steps, to.steps) {
+		if !earlier.equals(to) {
 			continue
 		}
+		earlier.largest = max(earlier.largest, copies)
 		if to.appends || isInsertion(to.steps) {
 			copies = min(copies+earlier.copies, maxGrowth)
 		}
 		earlier.copies = max(earlier.copies, copies)
 		return
 	}
-	g.writes = append(g.writes, write{to, copies})
+	g.writes = append(g.writes, write{to, copies, copies})
+}
+
+// merge takes in the write of a sibling base. It holds different objects, so the
+// two do not add up.
+func (g *growth) merge(other write) {
+	for i, own := range g.writes {
+		if own.equals(other.place) {
+			g.writes[i].copies, g.writes[i].largest = max(own.copies, other.copies), max(own.largest, other.largest)
+			return
+		}
+	}
+	g.writes = append(g.writes, other)
 }
 
 // overlap reports whether one place may be, or lie inside, the other.
@@ -94,7 +115,14 @@ func (g *growth) overlap(a, b place) bool {
 			return false
 		}
 	}
-	return g.ignoreKinds || a.kind == b.kind || !isPlainName(a.kind) || !isPlainName(b.kind)
+	if g.ignoreKinds || !isPlainName(a.kind) || !isPlainName(b.kind) {
+		return true
+	}
+	if g.ignoreNames || a.kind == types.NamespaceKind || !isPlainName(a.name) || !isPlainName(b.name) {
+		return a.kind == b.kind
+	}
+	// An object answers to each name that it has had, and affixes only lengthen one.
+	return a.kind == b.kind && (strings.Contains(a.name, b.name) || strings.Contains(b.name, a.name))
 }
 
 func matchesMany(step string) bool { return step == "*" || strings.HasPrefix(step, "[") }

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/plumbline/plumbline"
-	"github.com/plumbline/plumbline/internal/document"
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
@@ -29,6 +27,10 @@ type loader struct {
 	open     []string // the directories being loaded, outermost first
 	current  *usage
 	risks    risks
+	// parsed holds the files that were parsed ahead, and aheadLeft how many more
+	// bytes may be.
+	parsed    map[string]*Text
+	aheadLeft int
 	// incomplete is set once something was unreadable, and may name more files.
 	incomplete bool
 	// outline is set if only the names that one kustomization refers to are wanted.
@@ -49,6 +51,7 @@ func (t *Tree) Load(ctx context.Context, root string) (*Plan, error) {
 func (t *Tree) newLoader(ctx context.Context) *loader {
 	return &loader{
 		ctx: ctx, tree: t, layers: map[string]*Layer{}, usage: map[*Layer]*usage{}, current: &usage{},
+		parsed: map[string]*Text{}, aheadLeft: mostAhead,
 		plan: &Plan{allowOutside: t.allowOutside, disk: NewDisk(), texts: map[string]*Text{}, sought: map[string]bool{}},
 	}
 }
@@ -168,84 +171,6 @@ func (l *loader) read(dir, name string, at plumbline.Position) bool {
 
 func within(name, dir string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
-}
-
-// text parses a file that has been read, and returns nil if it is unusable.
-// Unless strict, kustomize may read the file as JSON, so bad YAML is let by.
-func (l *loader) text(name string, strict bool) *Text {
-	if name == "" {
-		return nil
-	}
-	text, again := l.plan.texts[name]
-	if !again {
-		text = l.parseFile(name)
-		l.plan.texts[name] = text
-	}
-	if text == nil {
-		return nil
-	}
-	if text.Malformed != nil && strict {
-		l.problems.Merge(document.SyntaxError(name, nil, withoutQuotation(text.Malformed)))
-		l.plan.texts[name] = nil
-		return nil
-	}
-	l.current.count(text)
-	return text
-}
-
-func (l *loader) parseFile(name string) *Text {
-	data := l.plan.disk.Files[name]
-	source, _, err := document.Text(name, data)
-	if err != nil {
-		l.problems.Merge(err)
-		return nil
-	}
-	if l.risks.values > MaxValues {
-		return nil // already reported
-	}
-	// Kustomize splits a file and mends its line ends byte by byte, before decoding it.
-	if isUTF16(data) && (bytes.Contains(data, []byte("\n---")) || bytes.Contains(data, []byte("\r\n"))) {
-		l.problems.Add(Position(name, nil), "kustomize would misread this UTF-16 file", "save the file as UTF-8")
-		return nil
-	}
-	text := Parse(string(source))
-	if isUTF16(data) && len(text.Documents) > 1 {
-		l.problems.Add(Position(name, text.Documents[1]), "kustomize silently drops all but the first document of a UTF-16 file", "save the file as UTF-8")
-		return nil
-	}
-	if !l.admit(text, func(node *yaml.Node) plumbline.Position { return Position(name, node) }) {
-		return nil
-	}
-	return text
-}
-
-func isUTF16(data []byte) bool {
-	return len(data) >= 2 && (data[0] == 0xFF && data[1] == 0xFE || data[0] == 0xFE && data[1] == 0xFF)
-}
-
-// inline parses YAML that stands in a string, and returns nil if it is unsafe.
-func (l *loader) inline(source string, at plumbline.Position) *Text {
-	text := Parse(source)
-	if !l.admit(text, func(*yaml.Node) plumbline.Position { return at }) {
-		return nil
-	}
-	l.current.count(text)
-	return text
-}
-
-// admit reports a text's hazard, or else notes what the whole build must know.
-func (l *loader) admit(text *Text, locate func(*yaml.Node) plumbline.Position) bool {
-	l.risks.values += int64(text.size.expanded)
-	if text.hazard == nil && l.risks.values > MaxValues {
-		text.hazard = tooManyValues(nil)
-	}
-	if text.hazard != nil {
-		l.problems.Add(locate(text.hazard.at), text.hazard.message, text.hazard.remedy)
-		return false
-	}
-	l.risks.note(text, locate)
-	l.plan.secrets.addDocuments(text.Documents)
-	return true
 }
 
 // layer loads the kustomization in a directory, and returns nil if it cannot.

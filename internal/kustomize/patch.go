@@ -84,12 +84,12 @@ func (l *loader) patchText(text *Text, source string, target *types.Selector, at
 	}
 	operations, ok := Operations(source)
 	for _, operation := range operations {
-		l.operation(operation, at)
+		l.operation(operation, target, at)
 	}
 	return ok
 }
 
-func (l *loader) operation(operation Operation, at plumbline.Position) {
+func (l *loader) operation(operation Operation, selector *types.Selector, at plumbline.Position) {
 	if operation.Op == "test" {
 		return
 	}
@@ -103,7 +103,13 @@ func (l *loader) operation(operation Operation, at plumbline.Position) {
 		l.risks.emptyKey = at
 	}
 	if operation.Op == "copy" || operation.Op == "move" {
-		l.current.copies = append(l.current.copies, copying{from: place{steps: PointerSteps(operation.From)}, to: []place{{steps: target}}, at: at})
+		var from place
+		if selector != nil {
+			from.kind, from.name = selector.Kind, selector.Name
+		}
+		to := from
+		from.steps, to.steps = PointerSteps(operation.From), target
+		l.current.copies = append(l.current.copies, copying{from: from, to: []place{to}, at: at})
 	}
 }
 

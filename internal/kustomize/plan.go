@@ -8,6 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/plumbline/plumbline"
 )
 
 // A Plan is a root that has passed the checks, with all that it reads. It is
@@ -24,6 +26,8 @@ type Plan struct {
 	generates    bool
 	// needsRehearsal is set if kustomize might exit while wording an error.
 	needsRehearsal bool
+	// badPattern is an images entry on which older versions of kustomize panic.
+	badPattern plumbline.Position
 }
 
 // A Layer is one kustomization file. A base that is included twice is one Layer.

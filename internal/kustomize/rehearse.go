@@ -19,18 +19,10 @@ patches:
 replicas: [{name: the end of the rehearsal}]
 `
 
-// Rehearse returns an error if the build could exit the process. For nearly all
-// roots it has nothing to do; the others cost a partial build.
-func (p *Plan) Rehearse(ctx context.Context) error {
-	if err := p.RehearseCopy(ctx, p.disk, p.Root.Dir); err != nil {
-		return p.failure(ctx, err)
-	}
-	return nil
-}
-
-// RehearseCopy is Rehearse for a disk that was derived from the plan. Its error
-// has not been scrubbed.
-func (p *Plan) RehearseCopy(ctx context.Context, disk Disk, root string) error {
+// Rehearse returns an error, not yet scrubbed, if building the plan's disk or one
+// derived from it could exit the process. For nearly all roots it has nothing to
+// do; the others cost a partial build.
+func (p *Plan) Rehearse(ctx context.Context, disk Disk, root string) error {
 	if !p.needsRehearsal {
 		return nil
 	}

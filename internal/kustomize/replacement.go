@@ -79,12 +79,12 @@ func (l *loader) targets(replacement types.Replacement, at plumbline.Position) {
 					"select the item by its plain value, or turn create off")
 			}
 			l.risks.noteWrite(steps)
-			copied.to = append(copied.to, place{kind: target.Select.Kind, steps: steps, appends: target.Options != nil && target.Options.Delimiter != ""})
+			copied.to = append(copied.to, place{kind: target.Select.Kind, name: target.Select.Name, steps: steps, appends: target.Options != nil && target.Options.Delimiter != ""})
 		}
 	}
 	if source := replacement.Source; source != nil {
 		steps := slices.DeleteFunc(FieldSteps(SourcePath(source)), func(step string) bool { return strings.TrimSpace(step) == "" })
-		copied.from = place{kind: source.Kind, steps: steps}
+		copied.from = place{kind: source.Kind, name: source.Name, steps: steps}
 		l.current.copies = append(l.current.copies, copied)
 	}
 }

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/plumbline/plumbline/internal/problem"
 )
@@ -62,7 +61,6 @@ func (w *walk) visit(layer *Layer, into *scope) {
 			w.visit(resource.Base, &inner)
 			into.objects = append(into.objects, inner.objects...)
 			for _, earlier := range inner.growth.writes {
-				// Sibling bases hold different objects, so their writes do not add up.
 				into.growth.merge(earlier)
 			}
 		}
@@ -76,22 +74,12 @@ func (w *walk) visit(layer *Layer, into *scope) {
 	}
 	w.rename(into, layer.Spec.NamePrefix, "")
 	w.rename(into, "", layer.Spec.NameSuffix)
-	into.growth.ignoreKinds = w.risks.changesKind
+	into.growth.ignoreKinds, into.growth.ignoreNames = w.risks.changesKind, w.risks.renames
 	for _, copied := range own.copies {
 		if w.problems.Len() == 0 && !into.growth.add(copied) {
 			w.problems.Add(copied.at, fmt.Sprintf("copies of copies could repeat a value more than %d times", maxGrowth), "copy from the original value")
 		}
 	}
-}
-
-func (g *growth) merge(other write) {
-	for i, own := range g.writes {
-		if own.kind == other.kind && own.appends == other.appends && slices.Equal(own.steps, other.steps) {
-			g.writes[i].copies = max(own.copies, other.copies)
-			return
-		}
-	}
-	g.writes = append(g.writes, other)
 }
 
 func (w *walk) rename(in *scope, prefix, suffix string) {
