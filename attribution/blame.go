@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io/fs"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/plumbline/plumbline"
@@ -26,8 +27,9 @@ type Object struct {
 	// Fields are in the order of kustomize's output: depth first, keys sorted.
 	// Nulls are listed. Empty maps and lists are not.
 	Fields []Field `json:"fields"`
-	// Content is the whole object, as [Render] gives it. JSON leaves it out.
-	Content map[string]any `json:"-"`
+	// Content is the whole object, as [Render] gives it. It holds a Secret's data
+	// too: set it to nil when you redact Fields.
+	Content *unstructured.Unstructured `json:"content,omitempty"`
 }
 
 // ID returns the object's group, kind, namespace and name.
@@ -128,7 +130,7 @@ func Blame(ctx context.Context, fsys fs.FS, root string, options Options) (Repor
 	for i, object := range traced {
 		objects[i] = Object{
 			APIVersion: object.APIVersion, Kind: object.Kind, Namespace: object.Namespace, Name: object.Name,
-			Fields: publicFields(object.Fields), Content: object.Content,
+			Fields: publicFields(object.Fields), Content: &unstructured.Unstructured{Object: object.Content},
 		}
 	}
 	return Report{Objects: objects}, nil

@@ -134,7 +134,6 @@ func TestReportRoundTripsThroughJSON(t *testing.T) {
 	if err := json.Unmarshal(testenv.ReadFile(t, "testdata/report.json"), &read); err != nil {
 		t.Fatal(err)
 	}
-	report.Objects[0].Content = nil
 	if diff := cmp.Diff(report, read); diff != "" {
 		t.Error(diff)
 	}

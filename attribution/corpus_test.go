@@ -41,8 +41,8 @@ func blameRequireValues(t interface{ Fatalf(string, ...any) }, report attributio
 		t.Fatalf("got %d objects, want %d", len(report.Objects), len(want))
 	}
 	for i, object := range report.Objects {
-		if !reflect.DeepEqual(want[i], object.Content) {
-			t.Fatalf("%s (-kustomize +got):\n%s", object.ID(), cmp.Diff(want[i], object.Content))
+		if !reflect.DeepEqual(want[i], object.Content.Object) {
+			t.Fatalf("%s (-kustomize +got):\n%s", object.ID(), cmp.Diff(want[i], object.Content.Object))
 		}
 		paths := map[string]bool{}
 		for _, field := range object.Fields {

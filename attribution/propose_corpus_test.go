@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"github.com/plumbline/plumbline/attribution"
 	"github.com/plumbline/plumbline/internal/testenv"
 )
@@ -109,7 +107,7 @@ func (s proposeSample) wish(root string, object attribution.Object, index int, f
 		s.Errorf("%s: the diff is not one line:\n%s", root, proposal.Diff())
 	}
 	files, want := s.original(root)
-	want[index] = (&unstructured.Unstructured{Object: object.Content}).DeepCopy().Object
+	want[index] = object.Content.DeepCopy().Object
 	proposeSet(want[index], field.Path, wish.Value)
 	if err := proposeJudge(proposeEdited(files, proposal), root, want); err != nil {
 		s.Errorf("%v\nafter\n%s", err, proposal.Diff())

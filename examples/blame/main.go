@@ -55,6 +55,9 @@ func run(args []string, streams cli.Streams) int {
 		redact(report)
 	}
 	if *asJSON {
+		for i := range report.Objects {
+			report.Objects[i].Content = nil // it repeats the fields, and is not redacted
+		}
 		err = streams.WriteJSON(report)
 	} else {
 		out := printer{Writer: bufio.NewWriter(streams.Out), colour: cli.IsTerminal(streams.Out)}

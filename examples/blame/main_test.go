@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
@@ -87,7 +88,7 @@ func TestUnknownSourcesInColour(t *testing.T) {
 	fields := []attribution.Field{{Path: "/a", Value: true, Reason: attribution.ReasonUntraced, Message: "why"}}
 	var text bytes.Buffer
 	out := printer{Writer: bufio.NewWriter(&text), colour: true}
-	out.objects([]attribution.Object{{Content: map[string]any{"a": true}, Fields: fields}})
+	out.objects([]attribution.Object{{Content: &unstructured.Unstructured{Object: map[string]any{"a": true}}, Fields: fields}})
 	out.histories(fields)
 	if want := "\x1b[1;31munknown  untraced\x1b[0m | a: true\n/a: true\n  \x1b[1;31munknown\x1b[0m: why\n"; out.Flush() != nil || text.String() != want {
 		t.Errorf("got %q, want %q", text.String(), want)

@@ -29,7 +29,7 @@ type layout struct {
 
 func linesOf(object attribution.Object) []line {
 	l := layout{fields: object.Fields}
-	l.entries(object.Content, "", "")
+	l.entries(object.Content.Object, "", "")
 	return l.lines
 }
 
