@@ -4,7 +4,9 @@ package attribution_test
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
+	"log"
 	"slices"
 	"strings"
 	"syscall"
@@ -68,7 +70,7 @@ func BenchmarkBlame(b *testing.B) {
 // blameCost returns the CPU and wall seconds of one run, averaged over a few.
 func blameCost(run func()) (cpu, wall float64) {
 	start, startCPU, runs := time.Now(), blameProcessCPU(), 0.0
-	for ; runs == 0 || time.Since(start) < 60*time.Millisecond; runs++ {
+	for ; runs == 0 || time.Since(start) < 150*time.Millisecond; runs++ {
 		run()
 	}
 	return (blameProcessCPU() - startCPU).Seconds() / runs, time.Since(start).Seconds() / runs
@@ -78,6 +80,8 @@ func blameCost(run func()) (cpu, wall float64) {
 // divided by kustomize's.
 func BenchmarkBlameCorpus(b *testing.B) {
 	fsys, roots := corpusRoots(b)
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(io.Discard) // one root warns of an unused var at every build
 	var cpu, wall []float64
 	for b.Loop() {
 		for _, root := range roots {

@@ -36,19 +36,20 @@ type Verdict struct {
 // Evaluate judges the merged changes of all plugins to a container that is being
 // created. It allocates nothing unless there is a violation. A nil policy or a
 // request without a pod gives a *[plumbline.InputError], and is not allowed.
-func (p *Policy) Evaluate(request *api.ValidateContainerAdjustmentRequest, options EvaluateOptions) (Verdict, error) {
+func (p *Policy) Evaluate(request *api.ValidateContainerAdjustmentRequest, options EvaluateOptions) (verdict Verdict, err error) {
 	if p == nil {
 		return Verdict{}, errNoPolicy()
 	}
 	if request.GetPod() == nil {
 		return Verdict{}, errNoPod()
 	}
-	verdict := Verdict{Allowed: true, Reason: ReasonUngoverned, Message: "no entry matches the namespace"}
+	verdict.Allowed, verdict.Reason, verdict.Message = true, ReasonUngoverned, "no entry matches the namespace"
 	owners := request.Owners.GetOwners()
 	own := p.ruleFor(request.Pod.Namespace)
 	if own != nil {
 		verdict.Reason, verdict.Message = ReasonCompliant, "every change is allowed"
-		verdict.Mode, verdict.Entry = own.entry.Mode, own.origin
+		verdict.Mode = own.entry.Mode
+		verdict.Entry = own.origin
 		w := own.walker
 		w.Owners = owners[request.Container.GetId()]
 		w.Adjustment(request.Adjust)

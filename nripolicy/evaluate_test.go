@@ -52,11 +52,12 @@ func strip(t testenv.Failer, policy *nripolicy.Policy, adjustment *api.Container
 	return must(policy.Strip("guarded", "tuner", adjustment))(t)
 }
 
+var adjustmentPaths = pathsIn((&api.ContainerAdjustment{}).ProtoReflect().Descriptor(), nil)
+
 func drawAdjustment(t *rapid.T) *api.ContainerAdjustment {
 	adjustment := &api.ContainerAdjustment{}
-	paths := pathsIn(adjustment.ProtoReflect().Descriptor(), nil)
 	for range rapid.IntRange(1, 12).Draw(t, "fields") {
-		m := fill(adjustment.ProtoReflect(), rapid.SampledFrom(paths).Draw(t, "path"), rapid.SampledFrom([]string{"a", "-a", "b", ""}).Draw(t, "key"))
+		m := fill(adjustment.ProtoReflect(), adjustmentPaths[rapid.IntRange(0, len(adjustmentPaths)-1).Draw(t, "path")], rapid.SampledFrom([]string{"a", "-a", "b", ""}).Draw(t, "key"))
 		if rapid.IntRange(0, 15).Draw(t, "unknown") == 15 {
 			m.SetUnknown(bytesField(99, []byte("new")))
 		}

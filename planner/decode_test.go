@@ -122,7 +122,7 @@ func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestDecodeLayoutReadsOnlyAValidPlan(t *testing.T) {
+func TestParseLayoutReadsOnlyAValidPlan(t *testing.T) {
 	_, err := planner.ParseLayout("x", []byte(`{"kind": "placement-capacity", "schemaVersion": 1, "total": 1}`))
 	requirePaths(t, err, "kind")
 	_, err = planner.ParseLayout("x", []byte(`{"plan": {"kind": "placement-plan", "schemaVersion": 1, "placement": "a b", "lanes": [], "identities": []}}`))

@@ -101,7 +101,7 @@ identities:
 	// levels.yaml:5:5: identities[1].itlP99Ms: ttftP99Ms is declared without itlP99Ms; declare both or neither
 }
 
-func ExampleDecodeLayout_loadASavedPlan() {
+func ExampleParseLayout_loadASavedPlan() {
 	const name = "../examples/plan/testdata/fleet/current-plan.yaml"
 	data, err := os.ReadFile(name)
 	if err != nil {

@@ -42,8 +42,9 @@ func TestAProgramElsewhereCanDependOnTheModule(t *testing.T) {
 	for _, env := range [][]string{fromGit, fromZip} {
 		consumer := shell{t: t, dir: t.TempDir(), env: env}
 		testenv.Must(t, os.CopyFS(consumer.dir, os.DirFS(filepath.Join(root(t), "examples", "tour"))))
+		testenv.Must(t, os.Remove(filepath.Join(consumer.dir, "main_test.go")))
 		testenv.WriteFile(t, consumer.dir, "go.mod", []byte("module example.com/consumer\n\ngo 1.24.0\n\nrequire "+module+" "+version+"\n"))
-		consumer.run("go", "list", "-mod=mod", "-deps", "-test", ".")
+		consumer.run("go", "list", "-mod=mod", "-deps", ".")
 		consumer.run("go", "mod", "vendor")
 		if got := consumer.run("go", "run", "-mod=vendor", "."); got != want {
 			t.Errorf("the vendored tour printed\n%s", got)

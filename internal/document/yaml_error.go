@@ -11,7 +11,7 @@ import (
 )
 
 // SyntaxError gives a position and a remedy to an error that a YAML parser
-// found in the text, which may be nil. The parser names no column, and not always a line.
+// found in the text. The parser names no column, and not always a line.
 func SyntaxError(file string, text []byte, err error) error {
 	at := plumbline.Position{File: file}
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
@@ -22,9 +22,8 @@ func SyntaxError(file string, text []byte, err error) error {
 			}
 		}
 	}
-	if text != nil {
-		at.Line = min(max(at.Line, 1), endOf(file, bytes.TrimRight(text, "\n")).Line) // it leaves the first line unsaid
-	}
+	// It leaves the first line unsaid, and puts the end of a file on a line of its own.
+	at.Line = min(max(at.Line, 1), endOf(file, bytes.TrimRight(text, "\n")).Line)
 	atOffset := func(offset int) plumbline.Position {
 		if offset < 0 {
 			return at

@@ -24,7 +24,8 @@ func (l *loader) text(name string, strict bool) *Text {
 		return nil
 	}
 	if text.Malformed != nil && strict {
-		l.problems.Merge(document.SyntaxError(name, nil, withoutQuotation(text.Malformed)))
+		source, _, _ := document.Text(name, l.plan.disk.Files[name]) // parseFile has read it
+		l.problems.Merge(document.SyntaxError(name, source, withoutQuotation(text.Malformed)))
 		l.plan.texts[name] = nil
 		return nil
 	}

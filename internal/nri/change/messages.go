@@ -70,19 +70,28 @@ func (w *Walker) unknownInResources(r *api.LinuxResources) {
 		return
 	}
 	unknownInEach(w, r.HugepageLimits, "linux.resources.hugepage_limits", 2)
-	unknownInEach(w, []*api.OptionalString{r.BlockioClass, r.RdtClass}, "linux.resources", 1)
+	unknown(w, r.BlockioClass, "linux.resources", 1)
+	unknown(w, r.RdtClass, "linux.resources", 1)
 	unknown(w, r.Pids, "linux.resources.pids", 1)
 	for _, rule := range r.Devices {
 		unknown(w, rule, "linux.resources.devices", 5)
 		unknownInEach(w, []*api.OptionalInt64{rule.GetMajor(), rule.GetMinor()}, "linux.resources.devices", 1)
 	}
 	if m := r.Memory; m.SizeVT() > 0 && unknown(w, m, "linux.resources.memory", 8) {
-		unknownInEach(w, []*api.OptionalInt64{m.Limit, m.Reservation, m.Swap, m.Kernel, m.KernelTcp}, "linux.resources.memory", 1)
-		unknownInEach(w, []*api.OptionalBool{m.DisableOomKiller, m.UseHierarchy}, "linux.resources.memory", 1)
+		unknown(w, m.Limit, "linux.resources.memory", 1)
+		unknown(w, m.Reservation, "linux.resources.memory", 1)
+		unknown(w, m.Swap, "linux.resources.memory", 1)
+		unknown(w, m.Kernel, "linux.resources.memory", 1)
+		unknown(w, m.KernelTcp, "linux.resources.memory", 1)
+		unknown(w, m.DisableOomKiller, "linux.resources.memory", 1)
+		unknown(w, m.UseHierarchy, "linux.resources.memory", 1)
 		unknown(w, m.Swappiness, "linux.resources.memory", 1)
 	}
 	if c := r.Cpu; c.SizeVT() > 0 && unknown(w, c, "linux.resources.cpu", 7) {
-		unknownInEach(w, []*api.OptionalUInt64{c.Shares, c.Period, c.RealtimePeriod}, "linux.resources.cpu", 1)
-		unknownInEach(w, []*api.OptionalInt64{c.Quota, c.RealtimeRuntime}, "linux.resources.cpu", 1)
+		unknown(w, c.Shares, "linux.resources.cpu", 1)
+		unknown(w, c.Period, "linux.resources.cpu", 1)
+		unknown(w, c.RealtimePeriod, "linux.resources.cpu", 1)
+		unknown(w, c.Quota, "linux.resources.cpu", 1)
+		unknown(w, c.RealtimeRuntime, "linux.resources.cpu", 1)
 	}
 }
