@@ -45,7 +45,7 @@ linters:
             - {pkg: github.com/plumbline/plumbline/examples, desc: examples do I/O}
             - {pkg: github.com/plumbline/plumbline/internal/testenv, desc: it is for tests}
         public-api-only:
-          files: ["**/examples/**", "!$test"]
+          files: ["**/examples/**", "!$test", "!**/internal/testcluster/**"]
           deny:
             - {pkg: github.com/plumbline/plumbline/internal, desc: an example must build when copied}
     errcheck:

@@ -25,7 +25,9 @@ func publish(t *testing.T) string {
 // come from this machine's module cache, so nothing leaves it.
 func TestAProgramElsewhereCanDependOnTheModule(t *testing.T) {
 	onlyUnderMake(t)
-	asProxy := func(cache string) string { return "file://" + filepath.ToSlash(filepath.Join(cache, "cache", "download")) }
+	asProxy := func(cache string) string {
+		return "file://" + filepath.ToSlash(filepath.Join(cache, "cache", "download"))
+	}
 	here := shell{t: t, dir: root(t)}
 	want := here.run("go", "run", "./examples/tour")
 	dependencies := asProxy(strings.TrimSpace(here.run("go", "env", "GOMODCACHE")))
