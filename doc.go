@@ -1,6 +1,5 @@
-// Package plumbline is a library of the decisions that Kubernetes platform
-// controllers make, as pure functions. A controller reads the world, calls one
-// function, and acts on the answer.
+// Package plumbline gives Kubernetes controllers their hard decisions as pure
+// functions. You pass in what you observed, and get back what to do and why.
 //
 // Import the package that answers your question:
 //
@@ -28,8 +27,8 @@
 //  4. It converges. After you act on a plan, an edit or a stripped adjustment,
 //     asking again finds no more to do. Decisions made a step at a time end
 //     after finitely many steps if nothing else changes.
-//  5. It does not guess. Evidence that is absent or unreadable never leads to a
-//     deletion, a move, an edit or a verdict of ready.
+//  5. It does not guess. Evidence that is absent or unreadable never causes
+//     anything to be deleted, moved, edited or called ready.
 //  6. It explains itself. An answer carries a Reason, which is a stable code for
 //     programs, and a Message for people, whose wording may change.
 //  7. It neither panics nor hangs. Bad input returns an [InputError] listing all

@@ -4,9 +4,7 @@ package attribution_test
 
 import (
 	"fmt"
-	"io"
 	"io/fs"
-	"log"
 	"slices"
 	"strings"
 	"syscall"
@@ -80,8 +78,6 @@ func blameCost(run func()) (cpu, wall float64) {
 // divided by kustomize's.
 func BenchmarkBlameCorpus(b *testing.B) {
 	fsys, roots := corpusRoots(b)
-	defer log.SetOutput(log.Writer())
-	log.SetOutput(io.Discard) // one root warns of an unused var at every build
 	var cpu, wall []float64
 	for b.Loop() {
 		for _, root := range roots {

@@ -10,7 +10,7 @@ import (
 )
 
 func expireClaims(_ context.Context, out io.Writer) error {
-	heading(out, "lifecycle", "has this object expired, and what happens next?")
+	heading(out, "lifecycle", "which of these objects should go, and when?")
 	entries, err := load("objects.yaml", func(name string, data []byte) ([]lifecycle.Entry, error) {
 		return lifecycle.Parse(name, data, lifecycle.Conventions()...)
 	})

@@ -19,7 +19,7 @@ var (
 )
 
 // isCloned reports whether kustomize might hand a reference to git. It tries
-// that for every directory, and for any resource that fails to load as a file.
+// that for every directory, and for any resource which it cannot read as one file.
 // A name such as app@v2.yaml holds no repository, and stays local.
 func isCloned(reference string) bool {
 	lower := strings.ToLower(reference)
