@@ -41,14 +41,17 @@ cover: tools
 	$(GO_TEST) -coverprofile=coverage.out -coverpkg=$$(echo $(LIBRARY) | tr ' ' ,) ./... | sed -E 's/[[:space:]]+coverage: .*//'
 	@go tool cover -func=coverage.out | awk '$$1 == "total:" { print "statements covered:", $$3; exit $$3 + 0 < 90 }'
 
-# The tests named for Helm and the acceptance tests only drive other programs,
-# so one run of them, under cover, is enough.
+# The race detector has nothing to find in tests that drive other programs, and
+# makes those over the kustomize corpus take minutes. They all run under cover.
+RACE := $(GO_TEST) -race -shuffle=on -skip '^TestHelm|Corpus|SampledWishes'
+
 race: tools
-	$(GO_TEST) -race -shuffle=on -skip '^TestHelm' $$(go list ./... | grep -v acceptance)
+	$(RACE) $$(go list ./... | grep -v acceptance)
 
 # The second module requires the newest dependencies, so the library is tested from there too.
 newest: tools
-	cd examples/controllers && $(GO_TEST) -race -shuffle=on -skip '^TestHelm' ./... $(LIBRARY)
+	cd examples/controllers && $(RACE) ./... $(LIBRARY)
+	cd examples/controllers && $(GO_TEST) -run 'Corpus|SampledWishes' $(MODULE)/attribution
 
 portable:
 	GOMAXPROCS=1 $(GO_TEST) -count=1 -run '^TestDeterminism' $(PUBLIC)
