@@ -65,7 +65,7 @@ bench:
 
 fuzz:
 	go test -list '^Fuzz' ./... | awk '/^Fuzz/ { names[n++] = $$1 } /^ok/ { while (n) print $$2, names[--n] }' | \
-	while read -r package target; do go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s; done
+	while read -r package target; do go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2x; done
 
 deep: tools
 	PLUMBLINE_DEEP=1 go test -timeout 3h -count=1 $(LIBRARY)
