@@ -68,29 +68,41 @@ func BenchmarkBlame(b *testing.B) {
 // blameCost returns the CPU and wall seconds of one run, averaged over a few.
 func blameCost(run func()) (cpu, wall float64) {
 	start, startCPU, runs := time.Now(), blameProcessCPU(), 0.0
-	for ; runs == 0 || time.Since(start) < 150*time.Millisecond; runs++ {
+	for ; runs == 0 || time.Since(start) < 40*time.Millisecond; runs++ {
 		run()
 	}
 	return (blameProcessCPU() - startCPU).Seconds() / runs, time.Since(start).Seconds() / runs
 }
 
-// BenchmarkBlameCorpus reports the median, over real roots, of Blame's cost
-// divided by kustomize's.
+// blameRatios divides Blame's cost by kustomize's. The two take turns, so that a
+// slow spell of the machine falls on both.
+func blameRatios(blame, build func()) (cpu, wall float64) {
+	var cpus, walls []float64
+	for range 9 {
+		blameCPU, blameWall := blameCost(blame)
+		buildCPU, buildWall := blameCost(build)
+		cpus, walls = append(cpus, blameCPU/buildCPU), append(walls, blameWall/buildWall)
+	}
+	return blameMedian(cpus), blameMedian(walls)
+}
+
+func blameMedian(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// BenchmarkBlameCorpus reports the median of those ratios over real roots.
 func BenchmarkBlameCorpus(b *testing.B) {
 	fsys, roots := corpusRoots(b)
-	var cpu, wall []float64
+	var cpus, walls []float64
 	for b.Loop() {
 		for _, root := range roots {
-			blame, build := blameContenders(b, corpusFiles(b, fsys, root), root)
-			blameCPU, blameWall := blameCost(blame)
-			buildCPU, buildWall := blameCost(build)
-			cpu, wall = append(cpu, blameCPU/buildCPU), append(wall, blameWall/buildWall)
+			cpu, wall := blameRatios(blameContenders(b, corpusFiles(b, fsys, root), root))
+			cpus, walls = append(cpus, cpu), append(walls, wall)
 		}
 	}
-	slices.Sort(cpu)
-	slices.Sort(wall)
-	b.ReportMetric(cpu[len(cpu)/2], "cpu/kustomize")
-	b.ReportMetric(wall[len(wall)/2], "wall/kustomize")
+	b.ReportMetric(blameMedian(cpus), "cpu/kustomize")
+	b.ReportMetric(blameMedian(walls), "wall/kustomize")
 }
 
 func blameProcessCPU() time.Duration {

@@ -46,11 +46,11 @@
 // 200,000 values. A map may have 10,000 keys, and values may nest 200 deep.
 //
 // Kustomize's time grows with the square of the number of objects, and it cannot
-// be interrupted. A cancelled call returns at once, but the build goes on in the
-// background until it next reads a file. Kustomize prints its own warnings, about
-// deprecated fields and unused vars, to standard error and the standard logger.
-// If other code in your process gives it a custom OpenAPI schema, that affects
-// these builds too.
+// be interrupted. A cancelled call waits only for a very small build. Any other
+// goes on in the background until it next reads a file. Kustomize prints its own
+// warnings, about deprecated fields and unused vars, to standard error and the
+// standard logger. If other code in your process gives it a custom OpenAPI schema,
+// that affects these builds too.
 //
 // Kustomize, its file formats and its libraries are the work of the Kubernetes
 // authors: https://github.com/kubernetes-sigs/kustomize.

@@ -170,8 +170,12 @@ func (e *event) scalar(node *yaml.Node, form Form, text string) value {
 }
 
 func (e *event) at(place Place, form Form, text string) value {
-	source := &Source{Place: place, Form: form, Text: text, Mechanism: e.mechanism, Layer: e.layer.File}
-	return value{pieces: []piece{{text: text, source: source, time: e.id}}}
+	source := e.source(place, form, text)
+	return value{pieces: []piece{{text: text, source: &source, time: e.id}}}
+}
+
+func (e *event) source(place Place, form Form, text string) Source {
+	return Source{Place: place, Form: form, Text: text, Mechanism: e.mechanism, Layer: e.layer.File}
 }
 
 // setting returns text that kustomize decoded, if it does stand at the node.

@@ -101,10 +101,27 @@ func (l *listing) walkText(plain any, pointer string, source *yaml.Node, whole, 
 			l.walkText(item, pointer+"/"+strconv.Itoa(i), kustomize.Item(source, i), whole, arrival)
 		}
 	default:
+		if arrival == nil && l.addVerbatim(plain, pointer, source, whole) {
+			return
+		}
 		v := whole.literal(source)
 		if arrival != nil {
 			v = v.carriedBy(carriageOf(arrival, false))
 		}
 		l.add(plain, pointer, checked(v, v.text(), spell(plain)), false)
 	}
+}
+
+// addVerbatim lists a string that is just what its source says. Most are, and
+// they have no history to replay.
+func (l *listing) addVerbatim(plain any, pointer string, source *yaml.Node, whole *event) bool {
+	text, isText := plain.(string)
+	if !isText || source == nil || source.Kind != yaml.ScalarNode || source.Value != text {
+		return false
+	}
+	place, found := whole.sheet.place(source)
+	if found {
+		l.fields = append(l.fields, Field{Pointer: pointer, Value: plain, Sources: []Source{whole.source(place, Scalar, text)}})
+	}
+	return found
 }

@@ -85,7 +85,7 @@ func buildMarked(ctx context.Context, plan *kustomize.Plan) (built markedBuild) 
 	if c.failed || plan.Rehearse(ctx, c.disk, root) != nil {
 		return markedBuild{}
 	}
-	objects, err := kustomize.Run(ctx, c.disk, root, kustomize.RunOptions{})
+	objects, err := kustomize.Run(ctx, c.disk, root, kustomize.RunOptions{Brief: plan.Brief})
 	if err != nil {
 		return markedBuild{}
 	}

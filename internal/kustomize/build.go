@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -31,7 +32,7 @@ func (p *Plan) Build(ctx context.Context) ([]Object, error) {
 	if err := p.Rehearse(ctx, p.disk, p.Root.Dir); err != nil {
 		return nil, p.failure(ctx, err)
 	}
-	resources, err := Run(ctx, p.disk, p.Root.Dir, RunOptions{p.allowOutside, p.Root.Spec.SortOptions != nil})
+	resources, err := Run(ctx, p.disk, p.Root.Dir, RunOptions{AllowOutside: p.allowOutside, Sorted: p.Root.Spec.SortOptions != nil, Brief: p.Brief})
 	objects := make([]Object, len(resources))
 	for i := 0; i < len(resources) && err == nil; i++ {
 		objects[i], err = p.object(resources[i])
@@ -47,6 +48,8 @@ type RunOptions struct {
 	AllowOutside bool
 	// Sorted says that the root has sortOptions.
 	Sorted bool
+	// Brief says that the disk is that of a brief plan, or derived from it.
+	Brief bool
 }
 
 func (o RunOptions) forKrusty() *krusty.Options {
@@ -64,10 +67,12 @@ func (o RunOptions) forKrusty() *krusty.Options {
 // be derived from such files in a way that adds no hazard.
 //
 // Kustomize cannot be interrupted. When the context ends Run returns at once,
-// and the build stops in the background at its next read.
+// and the build stops in the background at its next read. A brief one is waited
+// for, since handing it to another goroutine would cost a good part of its time.
 func Run(ctx context.Context, disk Disk, root string, options RunOptions) ([]*resource.Resource, error) {
-	if ctx.Done() == nil {
-		return run(ctx, disk, root, options)
+	if ctx.Done() == nil || options.Brief {
+		resources, err := run(ctx, disk, root, options)
+		return resources, cmp.Or(ctx.Err(), err)
 	}
 	type outcome struct {
 		resources []*resource.Resource

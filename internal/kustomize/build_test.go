@@ -1,7 +1,9 @@
 package kustomize
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"reflect"
 	"strings"
@@ -83,6 +85,35 @@ func TestOnlyARiskyRootIsRehearsed(t *testing.T) {
 		})
 		if objects, err := plan.Build(t.Context()); plan.needsRehearsal != want || err != nil || len(objects) == 0 {
 			t.Errorf("%q: rehearsed %t, want %t; built %d objects, %v", entries, plan.needsRehearsal, want, len(objects), err)
+		}
+	}
+}
+
+func TestOnlyABuildThatCannotLastIsWaitedFor(t *testing.T) {
+	const object = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a%d}\n---\n"
+	var many []byte
+	for i := range briefObjects + 1 {
+		many = fmt.Appendf(many, object, i)
+	}
+	one := fmt.Sprintf(object, 0)
+	for name, c := range map[string]struct {
+		entries, objects string
+		want             bool
+	}{
+		"one object":   {"", one, true},
+		"many objects": {"", string(many), false},
+		"many bytes":   {"", "#" + strings.Repeat("x", briefBytes) + "\n" + one, false},
+		"an alias":     {"", "a: &a [b]\nb: *a\n" + one, false},
+		"a copy":       {"replacements: [{source: {name: a0}, targets: [{select: {}, fieldPaths: [x], options: {create: true}}]}]", one, false},
+	} {
+		plan := load(t, map[string]string{"kustomization.yaml": "resources: [a.yaml]\n" + c.entries, "a.yaml": c.objects})
+		if plan.Brief != c.want {
+			t.Errorf("%s: Brief = %t, want %t", name, plan.Brief, c.want)
+		}
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		if objects, err := plan.Build(cancelled); !errors.Is(err, context.Canceled) || objects != nil {
+			t.Errorf("%s: a cancelled build gave %d objects and %v", name, len(objects), err)
 		}
 	}
 }

@@ -17,6 +17,8 @@ import (
 type Plan struct {
 	// Root is the kustomization that the build starts from.
 	Root *Layer
+	// Brief is set if the root is too small for its build to last.
+	Brief bool
 
 	allowOutside bool
 	disk         Disk

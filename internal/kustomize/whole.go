@@ -6,6 +6,12 @@ import (
 	"github.com/plumbline/plumbline/internal/problem"
 )
 
+// The most that a brief root holds. It has no aliases or copies to multiply that.
+const (
+	briefObjects = 16
+	briefBytes   = 16 << 10
+)
+
 // usage is what one visit to a kustomization costs, without those it includes.
 type usage struct {
 	bytes, values, aliased int64
@@ -23,8 +29,8 @@ func (u *usage) count(text *Text) {
 // A walk retraces the build, visiting a base as often as kustomize will.
 type walk struct {
 	*loader
-	visits, objects        int
-	bytes, values, aliased int64
+	visits, objects, copies int
+	bytes, values, aliased  int64
 	// owners counts the objects that have ever borne each name.
 	owners map[objectName]int
 }
@@ -47,6 +53,7 @@ func (l *loader) checkWhole() {
 			break
 		}
 	}
+	l.plan.Brief = w.objects <= briefObjects && w.bytes <= briefBytes && w.aliased == 0 && w.copies == 0
 	l.plan.needsRehearsal = l.risks.fragile && l.risks.renames
 }
 
@@ -102,7 +109,7 @@ func (w *walk) charge(own *usage) bool {
 		return false
 	}
 	w.visits++
-	w.objects += len(own.objects)
+	w.objects, w.copies = w.objects+len(own.objects), w.copies+len(own.copies)
 	w.bytes, w.values, w.aliased = w.bytes+own.bytes, w.values+own.values, w.aliased+own.aliased
 	var excess string
 	switch {
