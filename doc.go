@@ -44,5 +44,6 @@
 // They accept YAML or JSON in UTF-8 or UTF-16, with or without a byte-order
 // mark, with any line ends, comments and empty documents. Unless a package sets
 // lower limits, a file may hold 64 MiB and three million values, counted with
-// its aliases expanded, nested 200 deep.
+// its aliases expanded, nested 200 deep. In YAML each line and comma counts as
+// at least one value. Reading takes up to 600 bytes of memory for each value.
 package plumbline

@@ -19,12 +19,15 @@ type Entry struct {
 // file may hold objects and lists of them, in YAML or JSON.
 //
 // A malformed object affects only its own entry. The error, a
-// *[plumbline.InputError], is for a file that cannot be parsed at all.
+// *[plumbline.InputError], is for a file that cannot be parsed at all. That
+// includes one with a repeated key, whose error lists its objects' problems too.
 func Parse(name string, data []byte, conventions ...Convention) ([]Entry, error) {
 	var problems problem.List
 	validateConventions(conventions, &problems)
-	documents, err := document.Read(name, data, document.Options{})
+	var repeats problem.List
+	documents, err := document.Read(name, data, document.Options{Repeats: &repeats})
 	if problems.Merge(err); problems.Len() > 0 {
+		problems.Merge(repeats.Err())
 		return nil, problems.Err()
 	}
 	var entries []Entry
@@ -40,7 +43,13 @@ func Parse(name string, data []byte, conventions ...Convention) ([]Entry, error)
 		if err != nil {
 			entry.Err = &plumbline.InputError{Problems: problem.Of(err)}
 		}
+		if repeats.Len() > 0 {
+			repeats.Merge(err)
+		}
 		entries = append(entries, entry)
+	}
+	if err := repeats.Err(); err != nil {
+		return nil, err
 	}
 	return entries, nil
 }

@@ -30,11 +30,11 @@ const maxFileBytes = 8 << 20
 // of kind NriMutationPolicy or NRIMutationPolicy. Several resources in one file
 // are combined as by [Merge]. Its error is a *[plumbline.InputError].
 func Parse(name string, data []byte) (*Policy, error) {
-	documents, err := document.Read(name, data, document.Options{MaxBytes: maxFileBytes})
+	var problems problem.List
+	documents, err := document.Read(name, data, document.Options{MaxBytes: maxFileBytes, Repeats: &problems})
 	if err != nil {
 		return nil, err
 	}
-	var problems problem.List
 	if documents = document.Objects(documents); len(documents) == 0 {
 		problems.Add(plumbline.Position{File: name}, "the file holds no policy", "to govern no namespace, write policies: []")
 	}
@@ -55,16 +55,17 @@ func lineOrLast(p plumbline.Problem) int { return cmp.Or(p.Position.Line, math.M
 // ParseRequest reads a request for [Policy.Evaluate] in protobuf's JSON form, or
 // the same in YAML. Its error is a *[plumbline.InputError].
 func ParseRequest(name string, data []byte) (*api.ValidateContainerAdjustmentRequest, error) {
-	d, err := document.ReadOne(name, data, document.Options{MaxBytes: maxFileBytes})
+	var problems problem.List
+	d, err := document.ReadOne(name, data, document.Options{MaxBytes: maxFileBytes, Repeats: &problems})
 	if err != nil {
 		return nil, err
 	}
 	request := &api.ValidateContainerAdjustmentRequest{}
-	if err := protodoc.Decode(d, request); err != nil {
-		return nil, err
+	if err = protodoc.Decode(d, request); err == nil && request.Pod == nil {
+		err = d.Locate(errNoPod())
 	}
-	if request.Pod == nil {
-		return nil, d.Locate(errNoPod())
+	if problems.Merge(err); problems.Len() > 0 {
+		return nil, problems.Err()
 	}
 	return request, nil
 }

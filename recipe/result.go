@@ -77,7 +77,8 @@ func (r Result) Digest() (string, error) {
 // which has no Values. Constraints whose origin was not saved get their place
 // in this file. Its error is a *[plumbline.InputError].
 func ParseResult(name string, data []byte) (Result, error) {
-	d, err := document.ReadOne(name, data, document.Options{})
+	var problems problem.List
+	d, err := document.ReadOne(name, data, document.Options{Repeats: &problems})
 	if err != nil {
 		return Result{}, err
 	}
@@ -88,7 +89,6 @@ func ParseResult(name string, data []byte) (Result, error) {
 	} else {
 		recipe, err = d, d.Decode(&result.Recipe, rules)
 	}
-	var problems problem.List
 	problems.Merge(err)
 	problems.Merge(recipe.Locate(result.Recipe.check("")))
 	problems.Merge(d.Locate(result.checkRules()))

@@ -18,12 +18,13 @@ var startsAsJSON = regexp.MustCompile(`^(?:\s|---|(?:#|//).*\n|/\*(?s:.*?)\*/)*\
 // Readings become text as they do in aicr: an unquoted 1.30 is "1.3", and every
 // number in JSON is a float, so 1000000 is "1e+06". A null is no reading.
 func ParseSnapshot(name string, data []byte) (*Snapshot, error) {
-	d, err := document.ReadOne(name, data, document.Options{})
+	var r snapshotReader
+	d, err := document.ReadOne(name, data, document.Options{Repeats: &r.problems})
 	if err != nil {
 		return nil, err
 	}
 	text, _, _ := document.Text(name, data) // ReadOne has checked it
-	r := snapshotReader{allFloats: startsAsJSON.Match(text)}
+	r.allFloats = startsAsJSON.Match(text)
 	var written snapshotFile
 	r.problems.Merge(d.Decode(&written, document.Rules{AllowUnknown: true, ScalarsAsText: true}))
 	if written.Kind != "" && written.Kind != "Snapshot" {

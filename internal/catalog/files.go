@@ -92,8 +92,9 @@ func unreadable(at plumbline.Position, err error) error {
 	return problem.New(at, "it cannot be read: "+err.Error(), "make it readable, and keep links inside the catalog")
 }
 
-func (f *file) documents() ([]document.Document, error) {
-	documents, err := document.Read(f.name, f.data, document.Options{MaxValues: maxFileValues})
+// documents reports repeated keys in repeats, and not in its error.
+func (f *file) documents(repeats *problem.List) ([]document.Document, error) {
+	documents, err := document.Read(f.name, f.data, document.Options{MaxValues: maxFileValues, Repeats: repeats})
 	if len(documents) > 1 {
 		f.second = documents[1]
 	}
@@ -101,8 +102,8 @@ func (f *file) documents() ([]document.Document, error) {
 }
 
 // only returns the one document of a file, which has no root if the file is empty.
-func (f *file) only() (document.Document, error) {
-	documents, err := f.documents()
+func (f *file) only(repeats *problem.List) (document.Document, error) {
+	documents, err := f.documents(repeats)
 	if len(documents) == 0 {
 		return document.Document{File: f.name}, err
 	}

@@ -50,7 +50,8 @@ func Load(trees []Tree, options Options) (*Catalog, error) {
 		return nil, err
 	}
 	if err := l.loadBase(); err != nil {
-		return nil, err
+		l.problems.Merge(err)
+		return nil, l.problems.Err()
 	}
 	for _, name := range l.files.misnamed {
 		l.note(SkippedDocument, plumbline.Position{File: name, Line: 1, Column: 1}, "the file is skipped because its name does not end in .yaml", "rename it, or move it away")
@@ -84,7 +85,7 @@ func (l *loader) loadBase() error {
 	if found == nil {
 		return problem.New(plumbline.Position{File: basePath}, "the catalog has no base overlay", "add the file, or point at the folder that holds overlays/")
 	}
-	documents, err := found.documents()
+	documents, err := found.documents(&l.problems)
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (l *loader) loadFile(name string) bool {
 	found, err := l.files.read(name)
 	if found != nil {
 		var documents []document.Document
-		documents, err = found.documents()
+		documents, err = found.documents(&l.problems)
 		l.addDocuments(found, documents, path.Dir(name) == "mixins")
 	}
 	l.problems.Merge(err)

@@ -97,7 +97,7 @@ func (l *loader) loadRegistry(found *file) {
 	var written struct {
 		Components []document.Document `json:"components"`
 	}
-	d, err := found.only()
+	d, err := found.only(&l.problems)
 	l.problems.Merge(err)
 	l.problems.Merge(d.Decode(&written, rules))
 	for _, item := range written.Components {

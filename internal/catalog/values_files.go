@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/plumbline/plumbline/internal/catalog/values"
+	"github.com/plumbline/plumbline/internal/problem"
 )
 
 type valuesFile struct {
@@ -40,10 +41,12 @@ func (l *loader) loadValuesFiles(c *Component) {
 }
 
 func (f *file) values() valuesFile {
-	d, err := f.only()
-	if err != nil {
-		return valuesFile{err: err}
+	var problems problem.List
+	var tree *values.Tree
+	d, err := f.only(&problems)
+	if err == nil {
+		tree, err = values.Read(d)
 	}
-	tree, err := values.Read(d)
-	return valuesFile{tree, err}
+	problems.Merge(err)
+	return valuesFile{tree, problems.Err()}
 }

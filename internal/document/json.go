@@ -41,24 +41,13 @@ func parseJSON(t *tally, text []byte) ([]Node, error) {
 	return roots, p.syntaxErr
 }
 
-// withinLimits refuses a huge array before any memory is spent on it. Each
-// comma that follows a value other than a string means one more value.
+// withinLimits refuses a huge file before any memory is spent on it.
 func (p *jsonParser) withinLimits() bool {
 	if len(p.text) < 2*p.maxValues {
 		return true
 	}
-	commas, quoted := 0, false
-	for i := 0; i < len(p.text); i++ {
-		switch c := p.text[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case c == ',' && !quoted:
-			commas++
-		}
-	}
-	return commas <= p.maxValues || p.admit(commas, 0, 0, 0)
+	values := estimateJSON(p.text)
+	return values <= p.maxValues || p.admit(values, 0, 0, 0)
 }
 
 func (p *jsonParser) going() bool { return p.syntaxErr == nil && !p.stopped }
@@ -131,8 +120,7 @@ func (p *jsonParser) value(depth int) Node {
 	}
 	switch p.peek() {
 	case '{':
-		n.Kind, n.Children = Map, p.children('}', depth, p.entry)
-		p.refuseRepeatedKeys(n.Children)
+		n.Kind, n.Children = Map, p.withoutRepeats(p.children('}', depth, p.entry))
 	case '[':
 		n.Kind, n.Children = List, p.children(']', depth, p.value)
 	case '"':

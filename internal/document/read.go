@@ -29,6 +29,10 @@ type Options struct {
 	// YAML11 reads a plain yes, no, on, off, y or n as a boolean, as Helm and
 	// kubectl do.
 	YAML11 bool
+	// Repeats, if set, takes the problems of repeated keys in a file that has no
+	// others. Read then keeps the first of each key and returns no error, so that
+	// the caller can find the remaining faults before it refuses the file.
+	Repeats *problem.List
 }
 
 // Read parses the documents of a file, leaving out empty ones. Its error is a
@@ -48,9 +52,7 @@ func Read(file string, data []byte, options Options) ([]Document, error) {
 	}
 	var documents []Document
 	for i := range roots {
-		if roots[i].Kind != Null {
-			documents = append(documents, Document{File: file, Root: &roots[i]})
-		}
+		documents = append(documents, Document{File: file, Root: &roots[i]})
 	}
 	return documents, nil
 }

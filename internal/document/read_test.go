@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -111,6 +112,49 @@ func TestLimits(t *testing.T) {
 		if _, err := document.Read("f", []byte(test.data), document.Options{MaxValues: test.values}); (err != nil) != test.refused {
 			t.Errorf("%.40q within %d values: got %v", test.data, test.values, err)
 		}
+	}
+}
+
+func TestTooManyValuesAreRefusedBeforeTheyAreBuilt(t *testing.T) {
+	for _, unit := range []string{"- - - - - - - - a\n", "- [[[[[[[[a]]]]]]]]\n", "- a: b\n", "- a\r", "? ? ? ? ? a\n", "{}", "[[[[[[[[1]]]]]]]]\n"} {
+		const limit = 200_000
+		data := bytes.Repeat([]byte(unit), 1_000_000/len(unit))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := document.Read("f", data, document.Options{MaxValues: limit})
+		runtime.ReadMemStats(&after)
+		if spent := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "more than 200000 values") || spent > 4<<20 {
+			t.Errorf("%q: got %v after allocating %d bytes", unit, err, spent)
+		}
+	}
+}
+
+func TestAFileAtTheLimitIsRead(t *testing.T) {
+	for data, values := range map[string]int{
+		"a:\r\n  - {b: 1, c: [2, 3]}\r\n  - d: []\r\n    e: {}\r\n  - - -1\r\n": 12,
+		`{"a": [{"b": "[{,", "c": [2, 3]}, [ ], {}]} {}`:                        10,
+	} {
+		_, within := document.Read("f", []byte(data), document.Options{MaxValues: values})
+		_, beyond := document.Read("f", []byte(data), document.Options{MaxValues: values - 1})
+		if within != nil || beyond == nil {
+			t.Errorf("%q: got %v within the limit, and %v beyond it", data, within, beyond)
+		}
+	}
+}
+
+func TestRepeatedKeysCanBeSetAside(t *testing.T) {
+	for data, want := range map[string]string{"a: {b: 1, b: 2}": "f:1:11: a.b: ", `{"a": {"b": 1, "b": 2}}`: "f:1:16: a.b: "} {
+		var repeats problem.List
+		if got := asJSON(data, document.Options{Repeats: &repeats}); got != `{"a":{"b":1}}` || !strings.HasPrefix(fmt.Sprint(repeats.Err()), want) {
+			t.Errorf("%s: got %s and %v", data, got, repeats.Err())
+		}
+	}
+	var repeats problem.List
+	if got := asJSON("a: 1\na: 2\nb: [", document.Options{Repeats: &repeats}); !strings.Contains(got, "malformed") {
+		t.Errorf("with a syntax error too: got %s", got)
+	}
+	if got := asJSON("a: 1\na: 2\n<<: 3", document.Options{Repeats: &repeats}); !strings.Contains(got, "already set") || repeats.Len() > 0 {
+		t.Errorf("an error must hold every problem: got %s", got)
 	}
 }
 

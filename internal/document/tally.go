@@ -17,16 +17,21 @@ type tally struct {
 	stopped  bool
 	problems problem.List
 	// repeats are reported last, when the paths to them can be found.
-	repeats []repeat
+	repeats   []repeat
+	repeatsTo *problem.List
 }
 
 type repeat struct {
-	key                     string
-	line, column, firstLine int32
+	key          string
+	first, again place
 }
 
+type place struct{ line, column int32 }
+
+func (n *Node) keyPlace() place { return place{n.KeyLine, n.KeyColumn} }
+
 func newTally(file string, options Options) *tally {
-	return &tally{file: file, maxValues: cmp.Or(options.MaxValues, MaxValues)}
+	return &tally{file: file, maxValues: cmp.Or(options.MaxValues, MaxValues), repeatsTo: options.Repeats}
 }
 
 func (t *tally) at(line, column int32) plumbline.Position {
@@ -52,29 +57,30 @@ func (t *tally) stop(line, column int32, message, remedy string) {
 	t.problems.Add(t.at(line, column), message, remedy)
 }
 
-func (t *tally) refuseRepeatedKeys(entries []Node) {
-	first := make(map[string]int32, len(entries))
-	for i := range entries {
-		entry := &entries[i]
-		line, repeated := first[entry.Key]
-		if !repeated {
-			first[entry.Key] = entry.KeyLine
-			continue
+// withoutRepeats keeps the first entry of each key, and notes the others.
+func (t *tally) withoutRepeats(entries []Node) []Node {
+	seen := make(map[string]place, len(entries))
+	return slices.DeleteFunc(entries, func(entry Node) bool {
+		first, repeated := seen[entry.Key]
+		if repeated {
+			t.repeats = append(t.repeats, repeat{entry.Key, first, entry.keyPlace()})
+		} else {
+			seen[entry.Key] = entry.keyPlace()
 		}
-		t.repeats = append(t.repeats, repeat{entry.Key, entry.KeyLine, entry.KeyColumn, line})
-	}
+		return repeated
+	})
 }
 
 // finish returns all the problems of a file that parsed to the roots.
 func (t *tally) finish(roots []Node) error {
-	paths := map[[2]int32]problem.Path{}
+	paths := map[place]problem.Path{}
 	for _, r := range t.repeats {
-		paths[[2]int32{r.line, r.column}] = ""
+		paths[r.first] = ""
 	}
 	var find func(Document)
 	find = func(d Document) {
-		if path, wanted := paths[[2]int32{d.Root.KeyLine, d.Root.KeyColumn}]; wanted && path == "" {
-			paths[[2]int32{d.Root.KeyLine, d.Root.KeyColumn}] = d.Path
+		if path, wanted := paths[d.Root.keyPlace()]; wanted && path == "" {
+			paths[d.Root.keyPlace()] = d.Path
 		}
 		for _, child := range d.Children() {
 			find(child)
@@ -83,11 +89,17 @@ func (t *tally) finish(roots []Node) error {
 	for i := 0; i < len(roots) && len(t.repeats) > 0 && !t.stopped; i++ {
 		find(Document{Root: &roots[i]})
 	}
-	slices.SortFunc(t.repeats, func(a, b repeat) int { return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.column, b.column)) })
+	slices.SortFunc(t.repeats, func(a, b repeat) int {
+		return cmp.Or(cmp.Compare(a.again.line, b.again.line), cmp.Compare(a.again.column, b.again.column))
+	})
+	report := &t.problems
+	if t.repeatsTo != nil && t.problems.Len() == 0 {
+		report = t.repeatsTo
+	}
 	for _, r := range t.repeats {
-		at := t.at(r.line, r.column)
-		at.Path = string(paths[[2]int32{r.line, r.column}])
-		t.problems.Add(at, fmt.Sprintf("the key %s is already set on line %d", problem.Quote(r.key), r.firstLine), "keep one of the two")
+		at := t.at(r.again.line, r.again.column)
+		at.Path = string(paths[r.first])
+		report.Add(at, fmt.Sprintf("the key %s is already set on line %d", problem.Quote(r.key), r.first.line), "keep one of the two")
 	}
 	return t.problems.Err()
 }

@@ -24,12 +24,13 @@ type expansion struct {
 	values, height int
 }
 
-// parseYAML returns no roots after a syntax error or a passed limit.
+// parseYAML leaves out empty documents. It returns no roots after a syntax error
+// or a passed limit.
 func parseYAML(t *tally, text []byte, yaml11 bool) ([]Node, error) {
-	// The parser spends its memory before it can be counted, so bound it first.
-	if bytes.Count(text, []byte("\n"))+bytes.Count(text, []byte(",")) > t.maxValues {
+	if estimateYAML(text) > t.maxValues {
 		return nil, problem.New(plumbline.Position{File: t.file},
-			fmt.Sprintf("the file holds more than %d lines and commas", t.maxValues), "split it, or give it as JSON")
+			fmt.Sprintf("the file holds more than %d values, counting each line and comma as one", t.maxValues),
+			"split it, or leave out what is not needed")
 	}
 	p := yamlParser{tally: t, yaml11: yaml11, anchored: map[*yaml.Node]expansion{}}
 	roots := []Node{}
@@ -44,7 +45,9 @@ func parseYAML(t *tally, text []byte, yaml11 bool) ([]Node, error) {
 			break
 		}
 		for _, root := range parsed.Content {
-			roots = append(roots, p.convert(root, 0).node)
+			if n := p.convert(root, 0).node; n.Kind != Null {
+				roots = append(roots, n)
+			}
 		}
 	}
 	return nil, p.finish(nil)
@@ -135,8 +138,7 @@ func (p *yamlParser) entries(source *yaml.Node, depth int) (entries []Node, heig
 	if p.stopped {
 		return nil, height
 	}
-	p.refuseRepeatedKeys(entries)
-	return appendUnset(entries, merged), height
+	return appendUnset(p.withoutRepeats(entries), merged), height
 }
 
 func (p *yamlParser) mergedEntries(source *Node) []Node {

@@ -1,11 +1,11 @@
 package resolve
 
 import (
-	"cmp"
 	"path"
 
 	"github.com/plumbline/plumbline/internal/catalog"
 	"github.com/plumbline/plumbline/internal/catalog/values"
+	"github.com/plumbline/plumbline/internal/problem"
 )
 
 type valuesFile struct {
@@ -28,7 +28,10 @@ func (c *Component) valuesFiles(from *catalog.Catalog) ([]valuesFile, error) {
 		return []valuesFile{{name, own}}, err
 	}
 	under, _, underErr := from.ValuesFile(name)
-	return []valuesFile{{name, under}, {c.ValuesFile, own}}, cmp.Or(underErr, err)
+	var problems problem.List
+	problems.Merge(underErr)
+	problems.Merge(err)
+	return []valuesFile{{name, under}, {c.ValuesFile, own}}, problems.Err()
 }
 
 func (c *Component) size() (size int) {
