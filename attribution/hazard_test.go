@@ -269,7 +269,7 @@ func TestErrorsShowNoSecret(t *testing.T) {
 		"copied into a name":    hazardTree(secret+"stringData: {a: hunter2}\n", "replacements: [{source: {fieldPath: stringData.a}, targets: [{select: {}}]}]\nvars: [{name: A, objref: {kind: Secret, name: hunter2}}]"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := hazardError(t, files); strings.Contains(got, "hunter2") || strings.Contains(got, "aHVudGVyMg") {
+			if got := hazardError(t, files); strings.Contains(got, "hunter2") || strings.Contains(got, "aHVudGVyMg") || strings.Contains(got, "104 117 110") {
 				t.Error(got)
 			}
 		})

@@ -52,3 +52,10 @@ func TestRenderNamesAFaultAmongManyFiles(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestRenderPlacesAnUnknownAliasWithoutQuotingIt(t *testing.T) {
+	got := hazardError(t, hazardTree("apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  a: *hunter2\n", ""))
+	if !strings.HasPrefix(got, "root/a.yaml:5:6: ") || !strings.Contains(got, "starts with *") || strings.Contains(got, "hunter2") {
+		t.Errorf("got %s", got)
+	}
+}

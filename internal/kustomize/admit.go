@@ -25,7 +25,7 @@ func (l *loader) text(name string, strict bool) *Text {
 	}
 	if text.Malformed != nil && strict {
 		source, _, _ := document.Text(name, l.plan.disk.Files[name]) // parseFile has read it
-		l.problems.Merge(document.SyntaxError(name, source, withoutQuotation(text.Malformed)))
+		l.problems.Merge(syntaxProblem(name, source, text.Malformed))
 		l.plan.texts[name] = nil
 		return nil
 	}

@@ -85,6 +85,9 @@ var quotations = regexp.MustCompile(`(?s)(literal sources? |invalid utf8 bytes|w
 	`\*\*\*\* Too many|produces ID conflict|nodes unequal|lists have different|patch and path (in|can't be set at the same time)|` +
 	`decoding [\[{]|JsonOp=|Patch=|for patch \[|for patch - |out of bounds for value|in object \{|strategy for '|found multiple objects|&yaml\.|&resource\.).*`)
 
+// lineAsBytes matches where kustomize prints an env file's line in place of its number.
+var lineAsBytes = regexp.MustCompile(`line \[[\d ]*\] has invalid utf8 bytes`)
+
 var backquoted = regexp.MustCompile("(?s)(cannot (decode|unmarshal) \\S+ )`.*`|(invalid map key|invalid document separator|unknown anchor|unsupported map key|cannot unmarshal number )[^\n]*")
 
 // withoutQuotation drops the values that a YAML parser quotes in its errors.
@@ -108,6 +111,7 @@ func withoutCredentials(reference string) string {
 func (p *Plan) Scrub(message string) string {
 	const maxLength = 2000
 	message = withoutQuotation(errors.New(message)).Error()
+	message = lineAsBytes.ReplaceAllString(message, "a line has invalid utf8 bytes")
 	if match := quotations.FindStringSubmatchIndex(message); match != nil {
 		cause := ""
 		if strings.Contains(message, "invalid literal source") {
