@@ -1,6 +1,7 @@
 package attribution
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,14 +55,24 @@ func (r Report) Find(id ObjectID) (Object, error) {
 // nearest pointer.
 func (o Object) Find(pointer string) ([]Field, error) {
 	var found []Field
-	known := make([]string, len(o.Fields))
-	for i, field := range o.Fields {
-		if known[i] = field.Path; field.Path == pointer || strings.HasPrefix(field.Path, pointer+"/") {
+	for _, field := range o.Fields {
+		if field.Path == pointer || strings.HasPrefix(field.Path, pointer+"/") {
 			found = append(found, field)
 		}
 	}
 	if found == nil {
-		return nil, problem.New(plumbline.Position{}, problem.Quote(o.ID().String())+" has no scalar at "+problem.Quote(pointer), nearest.Remedy(pointer, known))
+		return nil, problem.New(plumbline.Position{}, problem.Quote(o.ID().String())+" has no scalar at "+problem.Quote(pointer), nearest.Remedy(pointer, o.pointers()))
 	}
 	return found, nil
+}
+
+// pointers lists the fields, and the maps and lists that hold them.
+func (o Object) pointers() []string {
+	known := map[string]bool{}
+	for _, field := range o.Fields {
+		for path := field.Path; path != "" && !known[path]; path = path[:max(0, strings.LastIndexByte(path, '/'))] {
+			known[path] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(known))
 }

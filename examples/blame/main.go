@@ -7,6 +7,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +30,15 @@ Example:
 
 const redacted = "<redacted>"
 
-func main() { os.Exit(run(os.Args[1:], cli.Standard())) }
+func main() {
+	streams := cli.Standard()
+	// Kustomize would print its deprecation warnings for both builds.
+	log.SetOutput(io.Discard)
+	if quiet, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = quiet
+	}
+	os.Exit(run(os.Args[1:], streams))
+}
 
 func run(args []string, streams cli.Streams) int {
 	flags := flag.NewFlagSet("blame", flag.ContinueOnError)

@@ -75,6 +75,7 @@ func TestBadInput(t *testing.T) {
 		"write KIND/NAME":           {"production", "web"},
 		`"Deployment/prod-web"`:     {"production", "Deployment/web"},
 		`mean "/spec/replicas"`:     {"production", "Deployment/prod-web", "spec/replica"},
+		`mean "/spec/template"`:     {"production", "Deployment/prod-web", "/spec/templat"},
 		`between "ConfigMap/b/a"`:   {"-C", dir, "twice", "ConfigMap/a"},
 		"linked/kustomization.yaml": {"-C", dir, "linked"},
 	} {
