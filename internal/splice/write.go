@@ -46,7 +46,7 @@ func (f *File) render() (string, error) {
 			return short, nil
 		}
 		if ok && f.isMeantBy(text) {
-			return text, nil
+			return f.guarded(text), nil
 		}
 	}
 	return "", ErrLayout

@@ -6,7 +6,6 @@ import (
 	"path"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/plumbline/plumbline/internal/dye"
 	"github.com/plumbline/plumbline/internal/splice"
@@ -33,11 +32,10 @@ const (
 )
 
 func (p *patch) entry(layout splice.Layout) splice.Ordered {
-	inline := func(value any) string { return strings.TrimSuffix(layout.Format(value), "\n") }
 	if p.form == mergePatch {
-		return splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: inline(p.document)}}
+		return splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: layout.FormatPatch(p.document)}}
 	}
-	entry := splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: inline(p.operations)}}
+	entry := splice.Ordered{{Key: "target", Value: p.target}, {Key: "patch", Value: layout.FormatPatch(p.operations)}}
 	if p.form == jsonPatch {
 		return entry
 	}

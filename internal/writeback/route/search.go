@@ -120,6 +120,12 @@ func (r *round) exhausted(t *task) proof.Finding {
 		if r.NoOverrides {
 			f.Message, f.Remedy = "no source can be edited to give this value", "allow overrides"
 		}
+		if r.draft.lacksBase64(t) {
+			f.Message, f.Remedy = "a Secret's data must be base64, and this value is not", "encode it, or set the key under /stringData"
+		}
+		return f
+	}
+	if f, ok := r.imposed(t); ok {
 		return f
 	}
 	f := r.Explain(r.ctx, t.failure.tree, t.failure.touched, t.failure.Finding)

@@ -75,6 +75,8 @@ func (t *task) isBetterExplainedBy(cause *failure) bool {
 func (d *draft) routes(t *task) []route {
 	var direct []route
 	switch {
+	case d.lacksBase64(t):
+		return nil
 	case t.Op == object.Add:
 		direct = d.additionRoutes(t)
 	case t.Op == object.Remove:

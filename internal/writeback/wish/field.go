@@ -20,7 +20,7 @@ const end = "-"
 func (r *resolver) withFields(content map[string]any, wishes []Wish) map[string]any {
 	wishes = slices.Clone(wishes)
 	for i, w := range wishes {
-		wishes[i] = w.unshadowed(content)
+		wishes[i] = w.whereWritten(content)
 	}
 	slices.SortStableFunc(wishes, func(a, b Wish) int {
 		return cmp.Or(slices.CompareFunc(a.Path, b.Path, compareSteps), strings.Compare(object.Fingerprint(a.Value), object.Fingerprint(b.Value)))
@@ -39,23 +39,31 @@ func (r *resolver) withFields(content map[string]any, wishes []Wish) map[string]
 	return content
 }
 
-// unshadowed redirects a wish for a key of a Secret's data to its stringData if
-// the key is only there, since a cluster lets stringData win.
-func (w Wish) unshadowed(content map[string]any) Wish {
-	if id := object.IDOf(content); !id.IsSecret() || !id.HoldsData() || len(w.Path) != 2 || w.Path[0] != "data" {
+// whereWritten redirects a wish for a Secret's key to whichever of data and
+// stringData has it, since a cluster makes one map of the two. A new key goes
+// under data if the Secret has nothing else.
+func (w Wish) whereWritten(content map[string]any) Wish {
+	if id := object.IDOf(content); !id.IsSecret() || !id.HoldsData() || len(w.Path) != 2 {
 		return w
 	}
-	plain := object.Path{"stringData", w.Path[1]}
-	_, encoded := w.Path.Get(content)
-	_, shadowed := plain.Get(content)
+	encoded, plain := object.Path{"data", w.Path[1]}, object.Path{"stringData", w.Path[1]}
+	_, inEncoded := encoded.Get(content)
+	_, inPlain := plain.Get(content)
+	onlyEncoded := content["data"] != nil && content["stringData"] == nil
 	text, isText := w.Value.(string)
-	decoded, err := base64.StdEncoding.DecodeString(text)
 	switch {
-	case encoded || !shadowed:
-	case w.Action == Unset:
-		w.Path = plain
-	case isText && err == nil && utf8.Valid(decoded):
-		w.Path, w.Value = plain, string(decoded)
+	case w.Path[0] == "data" && inPlain && !inEncoded:
+		if w.Action == Unset {
+			w.Path = plain
+		} else if decoded, err := base64.StdEncoding.DecodeString(text); isText && err == nil && utf8.Valid(decoded) {
+			w.Path, w.Value = plain, string(decoded)
+		}
+	case w.Path[0] == "stringData" && !inPlain && (inEncoded || onlyEncoded):
+		if w.Action == Unset {
+			w.Path = encoded
+		} else if isText {
+			w.Path, w.Value = encoded, base64.StdEncoding.EncodeToString([]byte(text))
+		}
 	}
 	return w
 }

@@ -4,6 +4,7 @@ package wish
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/plumbline/plumbline/internal/nearest"
 	"github.com/plumbline/plumbline/internal/problem"
@@ -161,13 +162,20 @@ func (r *resolver) refuse(reason proof.Reason, id object.ID, path object.Path, m
 }
 
 func (r *resolver) unknown(w Wish) {
-	var names []string
+	var names, affixed []string
 	remedy := ""
 	for _, entry := range r.rendered.Entries {
 		names = append(names, entry.ID.String())
+		// People give the name in the file, which lacks its prefixes and hash.
+		if strings.EqualFold(entry.ID.Kind, w.ID.Kind) && strings.Contains(entry.ID.Name, w.ID.Name) {
+			affixed = append(affixed, entry.ID.String())
+		}
 		if entry.ID.String() == w.ID.String() {
 			remedy = "give its group, " + problem.Quote(entry.ID.Group)
 		}
+	}
+	if affixed != nil {
+		names = affixed
 	}
 	if remedy == "" {
 		remedy = nearest.Remedy(w.ID.String(), names)
