@@ -41,13 +41,18 @@ func documentOf(object manifest.Object) (document.Document, error) {
 
 func readPlugin(object manifest.Object) (manifest.Plugin, error) {
 	d, err := documentOf(object)
-	var spec pluginSpec
-	if err == nil {
-		err = d.Get("spec").Decode(&spec, document.Rules{})
-	}
 	if err != nil {
 		return manifest.Plugin{}, err
 	}
+	var spec pluginSpec
+	var problems problem.List
+	problems.Merge(d.Get("spec").Decode(&spec, document.Rules{}))
+	p, err := spec.plugin(object.GetName())
+	problems.MergeUnreported(d.Locate(err))
+	return p, problems.Err()
+}
+
+func (spec pluginSpec) plugin(objectName string) (manifest.Plugin, error) {
 	var problems problem.List
 	require := func(path problem.Path, faults []string) {
 		if len(faults) > 0 {
@@ -64,7 +69,7 @@ func readPlugin(object manifest.Object) (manifest.Plugin, error) {
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		require(problem.Path("nodeSelector").Key(key), append(validation.IsQualifiedName(key), validation.IsValidLabelValue(spec.NodeSelector[key])...))
 	}
-	p := manifest.Plugin{Object: object.GetName(), Name: spec.PluginName, Image: spec.Image, NodeSelector: spec.NodeSelector}
+	p := manifest.Plugin{Object: objectName, Name: spec.PluginName, Image: spec.Image, NodeSelector: spec.NodeSelector}
 	if config := spec.PluginConfigCR; config != nil {
 		kind := schema.FromAPIVersionAndKind(config.APIVersion, config.Kind)
 		if config.Kind == "" || !manifest.IsConfigKind(kind) {

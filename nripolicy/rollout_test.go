@@ -119,6 +119,18 @@ func TestPodsThatFailAndPluginsThatGo(t *testing.T) {
 	s.expect(map[string]string{"a": "Degraded:NoValidator"})
 }
 
+func TestAStatusNamesEachFaultOfAPluginOnce(t *testing.T) {
+	object := newStandIn(t, false).parse("{apiVersion: nri.openshift.io/v1alpha1, kind: NriPlugin, metadata: {name: a}, spec: {pluginName: A_, image: 1, nodes: {}}}")
+	result, err := nripolicy.Rollout(nripolicy.Cluster{Plugins: []*unstructured.Unstructured{object}}, time.Unix(1, 0), nripolicy.RolloutOptions{Image: "i", Namespace: "n"})
+	testenv.Must(t, err)
+	message := result.Plugins["a"].Conditions[0].Message
+	for _, place := range []string{"spec.pluginName: ", "spec.image: ", "spec.nodes: "} {
+		if strings.Count(message, place) != 1 {
+			t.Errorf("want %q once in %q", place, message)
+		}
+	}
+}
+
 func TestAnInvalidPluginKeepsItsName(t *testing.T) {
 	s := newStandIn(t, false)
 	s.plugin("tuner", tuner)

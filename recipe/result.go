@@ -15,7 +15,8 @@ import (
 )
 
 // A Result is a recipe with all that is needed to deploy and check it. Save it
-// as JSON: [ParseResult] reads that in every later release.
+// as JSON: [ParseResult] reads that in every later release. So does
+// encoding/json, but it turns each int64 among the values into a float64.
 type Result struct {
 	Recipe Recipe `json:"recipe"`
 	// Values holds each component's final values, in the types of unstructured

@@ -39,9 +39,12 @@ func (s Streams) Parse(flags *flag.FlagSet, usage string, args []string) (rest [
 	for {
 		switch err := flags.Parse(args); {
 		case errors.Is(err, flag.ErrHelp):
-			fmt.Fprintf(s.Out, "%s\n\nFlags:\n", strings.TrimSpace(usage))
-			flags.SetOutput(s.Out)
+			var list strings.Builder
+			flags.SetOutput(&list)
 			flags.PrintDefaults()
+			if fmt.Fprintln(s.Out, strings.TrimSpace(usage)); list.Len() > 0 {
+				fmt.Fprintf(s.Out, "\nFlags:\n%s", &list)
+			}
 			return nil, ExitDone, false
 		case err != nil:
 			return nil, s.Fail(ExitBadInput, fmt.Errorf("%w; see %s -h", err, flags.Name())), false

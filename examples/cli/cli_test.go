@@ -28,6 +28,14 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestHelpWithoutFlagsListsNone(t *testing.T) {
+	var out strings.Builder
+	cli.Streams{Out: &out}.Parse(flag.NewFlagSet("demo", flag.ContinueOnError), "Usage", []string{"-h"})
+	if out.String() != "Usage\n" {
+		t.Errorf("got %q", &out)
+	}
+}
+
 func TestTextCannotSteerATerminal(t *testing.T) {
 	var errs strings.Builder
 	cli.Streams{Err: &errs}.Fail(cli.ExitRefused, errors.New("é \t\u202e\xff\r\nnext"))

@@ -48,6 +48,7 @@ func TestRead(t *testing.T) {
 		{"an open string", `{"a": "b}`, "f:1:7: the JSON needs a string that is closed"},
 		{"a missing colon", `{"a" "b"}`, "f:1:6: the JSON needs a colon"},
 		{"a tab for an indent", "a:\n\tb: 1", "f:2: the YAML is malformed"},
+		{"a no-break space", "# a\nb:\u00a01\nc: 2", "replace the no-break space on line 2"},
 		{"an unrendered template", "a: {{ .Values.a }}", "f:1:5: a key is a map"},
 		{"a bare star", "a: *b", "f:1:4: the YAML has an unknown anchor"},
 		{"a fault on the first line", "a: b: c", "f:1: the YAML is malformed"},

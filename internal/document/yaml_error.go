@@ -41,9 +41,17 @@ func SyntaxError(file string, text []byte, err error) error {
 		return problem.New(atOffset(bytes.IndexFunc(text, isForbiddenInYAML)),
 			"the YAML is malformed: "+message, "remove it, or write it as an escape in double quotes")
 	}
-	return problem.New(at, "the YAML is malformed: "+message,
-		"check the quotes and the indentation, which takes spaces and not tabs, from this line on")
+	remedy := "check the quotes and the indentation, which takes spaces and not tabs, from this line on"
+	if offset := bytes.IndexRune(text, noBreakSpace); offset >= 0 {
+		if line := endOf(file, text[:offset]).Line; line <= at.Line {
+			remedy = fmt.Sprintf("replace the no-break space on line %d with a plain one, or else %s", line, remedy)
+		}
+	}
+	return problem.New(at, "the YAML is malformed: "+message, remedy)
 }
+
+// Text copied from a web page often has this for a space, and no editor shows it.
+const noBreakSpace = '\u00A0'
 
 // countsFromZero knows the messages of the parser proper, whose line numbers are
 // one lower than those of its scanner.
