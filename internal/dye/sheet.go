@@ -1,6 +1,7 @@
 package dye
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -138,6 +139,9 @@ type spelling struct {
 	style yaml.Style
 }
 
+// preamble matches an anchor, which needs no space after it, a tag or a comment.
+var preamble = regexp.MustCompile(`^(&[\w-]*|!\S*|#.*)`)
+
 func newSpelling(lines []string, node *yaml.Node) *spelling {
 	s := &spelling{lines: lines, at: Point{Line: node.Line - 1}}
 	s.nextLine()
@@ -146,7 +150,7 @@ func newSpelling(lines []string, node *yaml.Node) *spelling {
 	}
 	// An anchor, a tag and comments may come before the string itself.
 	for s.skipSpace() && strings.ContainsRune("&!#", rune(s.rest[0])) {
-		for comment := s.rest[0] == '#'; s.rest != "" && (comment || s.rest[0] > ' '); {
+		for range utf8.RuneCountInString(preamble.FindString(s.rest)) {
 			s.take()
 		}
 	}

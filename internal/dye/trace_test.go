@@ -47,7 +47,7 @@ func TestOriginsAndNesting(t *testing.T) {
 // FuzzPlacesInAString checks that each visible character of any string is found
 // where the file has it, or where its escape starts.
 func FuzzPlacesInAString(f *testing.F) {
-	for _, seed := range []string{"a\n  b", "&x !!str # c\n  |-\n  é: b\n   c", "'it''s\n  x'", `"\x41\u00e9\e\t\\ \"` + "\\\n  b\"", ">\r\n a\r\n b"} {
+	for _, seed := range []string{"a\n  b", "&x:a", "&x !!str # c\n  |-\n  é: b\n   c", "'it''s\n  x'", `"\x41\u00e9\e\t\\ \"` + "\\\n  b\"", ">\r\n a\r\n b"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, spelt string) {
