@@ -77,7 +77,7 @@ func Propose(ctx context.Context, fsys fs.FS, root string, wishes []Wish, option
 	checked, err := checkWishes(wishes)
 	problems.Merge(err)
 	request := route.Request{NoOverrides: options.NoOverrides, Case: proof.Case{
-		Before:  openTree(&problems, fsys, Options{Files: options.Files, AllowOutsideRoot: options.AllowOutsideRoot}),
+		Before:  openTree(&problems, "fsys", fsys, Options{Files: options.Files, AllowOutsideRoot: options.AllowOutsideRoot}),
 		Exclude: checkDirs(&problems, "exclude", options.Exclude), AllowDownstream: options.AllowDownstream,
 	}}
 	if err := problems.Err(); err != nil {

@@ -25,10 +25,10 @@ type Options struct {
 }
 
 // tree validates the arguments that every entry point takes.
-func (o Options) tree(fsys fs.FS) (*kustomize.Tree, error) {
+func (o Options) tree(argument problem.Path, fsys fs.FS) (*kustomize.Tree, error) {
 	var problems problem.List
 	if fsys == nil {
-		problems.AddAt("fsys", "there is no file system", "pass one, such as the result of os.DirFS")
+		problems.AddAt(argument, "there is no file system", "pass one, such as the result of os.DirFS")
 	}
 	files := make(map[string][]byte, len(o.Files))
 	for _, name := range slices.Sorted(maps.Keys(o.Files)) {
@@ -45,7 +45,7 @@ func (o Options) tree(fsys fs.FS) (*kustomize.Tree, error) {
 }
 
 func (o Options) load(ctx context.Context, fsys fs.FS, root string) (*kustomize.Plan, error) {
-	tree, err := o.tree(fsys)
+	tree, err := o.tree("fsys", fsys)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ type Root struct {
 // reads. It builds nothing, so a root that it lists may still fail to render.
 // Components are not roots, and .git is skipped.
 func Roots(ctx context.Context, fsys fs.FS, options Options) ([]Root, error) {
-	tree, err := options.tree(fsys)
+	tree, err := options.tree("fsys", fsys)
 	if err != nil {
 		return nil, err
 	}

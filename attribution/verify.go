@@ -69,10 +69,10 @@ type Verification struct {
 func Verify(ctx context.Context, before, after fs.FS, root string, intents []Intent, options VerifyOptions) (Verification, error) {
 	var problems problem.List
 	c := proof.Case{
-		Before: openTree(&problems, before, Options{AllowOutsideRoot: options.AllowOutsideRoot}),
+		Before: openTree(&problems, "before", before, Options{AllowOutsideRoot: options.AllowOutsideRoot}),
 		Root:   checkDir(&problems, "root", root), Exclude: checkDirs(&problems, "exclude", options.Exclude), AllowDownstream: options.AllowDownstream,
 	}
-	edited := openTree(&problems, after, Options{Files: options.Files, AllowOutsideRoot: options.AllowOutsideRoot})
+	edited := openTree(&problems, "after", after, Options{Files: options.Files, AllowOutsideRoot: options.AllowOutsideRoot})
 	stated, unchecked := checkIntents(&problems, c.Root, intents)
 	if err := problems.Err(); err != nil {
 		return Verification{}, err
@@ -110,8 +110,8 @@ func checkIntents(problems *problem.List, root string, intents []Intent) (stated
 	return stated, slices.Compact(unchecked)
 }
 
-func openTree(problems *problem.List, fsys fs.FS, options Options) *proof.Tree {
-	_, err := options.tree(fsys)
+func openTree(problems *problem.List, argument problem.Path, fsys fs.FS, options Options) *proof.Tree {
+	_, err := options.tree(argument, fsys)
 	problems.Merge(err)
 	files := maps.Clone(options.Files)
 	for name, data := range files {

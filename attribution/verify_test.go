@@ -190,7 +190,7 @@ func TestVerifyReportsBadArguments(t *testing.T) {
 	tree, object := proposeTree(verifyFiles()), wishObject(t, verifyFiles()["base/web.yaml"])
 	_, err := attribution.Verify(t.Context(), nil, tree, "../x", []attribution.Intent{{}, {Absent: true}, {Object: object, ID: wishID("A/b")}},
 		attribution.VerifyOptions{Exclude: []string{""}})
-	for _, want := range []string{"fsys", "root", "exclude[0]", "intents[0]", "intents[1].id", "intents[2].id"} {
+	for _, want := range []string{"before", "root", "exclude[0]", "intents[0]", "intents[1].id", "intents[2].id"} {
 		if !slices.Contains(verifyProblemPaths(err), want) {
 			t.Errorf("no problem at %s in:\n%v", want, err)
 		}

@@ -15,11 +15,9 @@ import (
 // ParseObjects reads what kubectl get prints, as YAML or JSON: one object, several
 // documents or a List. The name is for errors, which are a *[plumbline.InputError].
 func ParseObjects(name string, data []byte) ([]*unstructured.Unstructured, error) {
-	documents, err := readWished(name, data)
-	if err != nil {
-		return nil, err
-	}
 	var problems problem.List
+	documents, err := readWished(name, data, document.Options{Repeats: &problems})
+	problems.Merge(err)
 	var objects []*unstructured.Unstructured
 	for _, d := range document.Objects(documents) {
 		var own problem.List
@@ -39,7 +37,7 @@ func ParseValue(name string, data []byte) (any, error) {
 	if text := bytes.TrimSpace(data); bytes.HasPrefix(text, []byte("/")) {
 		data = append([]byte("&value "), text...)
 	}
-	documents, err := readWished(name, data)
+	documents, err := readWished(name, data, document.Options{})
 	switch {
 	case err != nil || len(documents) == 0:
 		return nil, err
@@ -52,8 +50,8 @@ func ParseValue(name string, data []byte) (any, error) {
 var aliasName = regexp.MustCompile(`(unknown anchor) '.*'`)
 
 // readWished leaves an unknown alias unnamed: it is often a password that starts with *.
-func readWished(name string, data []byte) ([]document.Document, error) {
-	documents, err := document.Read(name, data, document.Options{})
+func readWished(name string, data []byte, options document.Options) ([]document.Document, error) {
+	documents, err := document.Read(name, data, options)
 	var input *plumbline.InputError
 	if errors.As(err, &input) {
 		for i, p := range input.Problems {

@@ -161,6 +161,21 @@ func TestParseValueReadsPathsAsText(t *testing.T) {
 	}
 }
 
+func TestParseObjectsLooksPastARepeatedKey(t *testing.T) {
+	_, err := attribution.ParseObjects("", []byte("apiVersion: v1\nkind: A\nkind: B\n"))
+	if diff := cmp.Diff([]string{"kind", "metadata.name"}, verifyProblemPaths(err)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestAWishWithOnlyKindAndNameIsCorrectedInOneGo(t *testing.T) {
+	wish := attribution.Wish{Action: attribution.ActionSet, ID: attribution.ObjectID{Kind: "Deployment", Name: "web"}, Path: "/spec/paused", Value: true}
+	_, err := attribution.Propose(t.Context(), proposeTree(verifyFiles()), "prod", []attribution.Wish{wish}, attribution.ProposeOptions{})
+	if want := `its group, "apps", and its namespace, "prod"`; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want it to say %s", err, want)
+	}
+}
+
 func TestParseObjectsDoesNotQuoteAPassword(t *testing.T) {
 	_, err := attribution.ParseObjects("f", []byte("kind: Secret\nstringData:\n  password: *hunter2\n"))
 	if err == nil || strings.Contains(err.Error(), "hunter2") || !strings.Contains(err.Error(), "f:3") {

@@ -208,6 +208,20 @@ func TestAnyTextSurvivesYAML(t *testing.T) {
 	}
 }
 
+func TestParseLooksPastARepeatedKey(t *testing.T) {
+	_, err := helmvalues.Parse("f", []byte("a: 1\na: 2\n---\n[b]\n"))
+	if input := (*plumbline.InputError)(nil); !errors.As(err, &input) || len(input.Problems) != 2 {
+		t.Errorf("got %v, want the key and the list", err)
+	}
+}
+
+func TestValuesThatAreNotDataHaveNoYAML(t *testing.T) {
+	_, err := helmvalues.Values{"a": func() {}}.YAML()
+	if input := (*plumbline.InputError)(nil); !errors.As(err, &input) {
+		t.Errorf("got %v, want an InputError", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(validValues))
 	f.Fuzz(func(t *testing.T, data []byte) {

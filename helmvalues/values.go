@@ -19,11 +19,9 @@ type tree = map[string]any
 // Parse reads a values file as Helm does: a plain yes or off is a boolean, and
 // several documents are merged. Its error is a *[plumbline.InputError].
 func Parse(name string, data []byte) (Values, error) {
-	documents, err := document.Read(name, data, document.Options{YAML11: true})
-	if err != nil {
-		return nil, err
-	}
 	var problems problem.List
+	documents, err := document.Read(name, data, document.Options{YAML11: true, Repeats: &problems})
+	problems.Merge(err)
 	values := tree{}
 	for _, d := range documents {
 		var layer tree
@@ -36,12 +34,14 @@ func Parse(name string, data []byte) (Values, error) {
 	return normalized(plumbline.Position{File: name}, values)
 }
 
-// YAML returns the values as a file for helm -f, with its keys sorted.
+// YAML returns the values as a file for helm -f, with its keys sorted. The
+// error, for values that are not JSON data, is a *[plumbline.InputError].
 func (v Values) YAML() ([]byte, error) {
-	if v == nil {
-		v = Values{}
+	values, err := normalized(plumbline.Position{}, v)
+	if err != nil {
+		return nil, err
 	}
-	return canonical.YAML(v)
+	return canonical.YAML(values)
 }
 
 // Stock returns the worker groups that sie-cluster defines, all disabled, with

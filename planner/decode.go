@@ -38,12 +38,11 @@ func Decode(files ...File) (Estate, error) {
 // ParseLayout reads a file that holds one plan, alone or as the "plan" of an
 // encoded [Result], and validates it. The error is a *[plumbline.InputError].
 func ParseLayout(name string, data []byte) (Layout, error) {
-	d, err := document.ReadOne(name, data, document.Options{})
-	if err != nil {
-		return Layout{}, err
-	}
 	r := estateReader{first: map[string]document.Document{}}
-	r.readDocument(unwrapResult(d), []string{kindPlan})
+	d, err := document.ReadOne(name, data, document.Options{Repeats: &r.problems})
+	if r.problems.Merge(err); err == nil {
+		r.readDocument(unwrapResult(d), []string{kindPlan})
+	}
 	if err := r.problems.Err(); err != nil {
 		return Layout{}, err
 	}
@@ -62,7 +61,7 @@ func inputKinds() []string {
 }
 
 func (r *estateReader) readFile(file File) {
-	documents, err := document.Read(file.Name, file.Data, document.Options{})
+	documents, err := document.Read(file.Name, file.Data, document.Options{Repeats: &r.problems})
 	r.problems.Merge(err)
 	if err == nil && len(documents) == 0 {
 		r.problems.Add(plumbline.Position{File: file.Name}, "the file is empty", "write a placement document in it, or leave the file out")

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,15 +28,8 @@ Example:
 
 const redacted = "<redacted>"
 
-func main() {
-	streams := cli.Standard()
-	// Kustomize would print its deprecation warnings for both builds.
-	log.SetOutput(io.Discard)
-	if quiet, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = quiet
-	}
-	os.Exit(run(os.Args[1:], streams))
-}
+// Kustomize would repeat its deprecation warnings on every build.
+func main() { os.Exit(run(os.Args[1:], cli.Exclusive())) }
 
 func run(args []string, streams cli.Streams) int {
 	flags := flag.NewFlagSet("blame", flag.ContinueOnError)

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"strconv"
 	"strings"
@@ -30,6 +31,17 @@ type Streams struct {
 
 // Standard returns the streams of this process.
 func Standard() Streams { return Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr} }
+
+// Exclusive is [Standard], but from then on discards what other code writes to
+// os.Stderr or the standard logger. Panics are still shown.
+func Exclusive() Streams {
+	streams := Standard()
+	log.SetOutput(io.Discard)
+	if quiet, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stderr = quiet
+	}
+	return streams
+}
 
 // Parse reads flags, before or after the other arguments, and returns those.
 // Unless ok, it has printed the help or an error and the command should exit

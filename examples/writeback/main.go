@@ -6,8 +6,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"os/signal"
 	"path"
@@ -41,15 +39,8 @@ type settings struct {
 	options                   attribution.ProposeOptions
 }
 
-func main() {
-	streams := cli.Standard()
-	// Kustomize would repeat its deprecation warnings on every build.
-	log.SetOutput(io.Discard)
-	if quiet, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
-		os.Stderr = quiet
-	}
-	os.Exit(run(os.Args[1:], streams))
-}
+// Kustomize would repeat its deprecation warnings on every build.
+func main() { os.Exit(run(os.Args[1:], cli.Exclusive())) }
 
 func run(args []string, streams cli.Streams) int {
 	var s settings

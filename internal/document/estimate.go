@@ -3,13 +3,13 @@ package document
 // Both parsers spend their memory before their values can be counted. These
 // estimates refuse a huge file first, from its punctuation alone.
 
-// estimateYAML counts the marks that bring a value. It takes no account of
+// EstimateYAML counts the marks that bring a value. It takes no account of
 // quotes and comments, and counts a line at least once.
-func estimateYAML(text []byte) (values int) {
+func EstimateYAML[T string | []byte](text T) (values int) {
 	// counted says that the mark before an item or a key has stood for it already.
 	counted := false
-	for i, c := range text {
-		next := byte('\n')
+	for i := range len(text) {
+		c, next := text[i], byte('\n')
 		if i+1 < len(text) {
 			next = text[i+1]
 		}

@@ -27,7 +27,7 @@ type expansion struct {
 // parseYAML leaves out empty documents. It returns no roots after a syntax error
 // or a passed limit.
 func parseYAML(t *tally, text []byte, yaml11 bool) ([]Node, error) {
-	if estimateYAML(text) > t.maxValues {
+	if EstimateYAML(text) > t.maxValues {
 		return nil, problem.New(plumbline.Position{File: t.file},
 			fmt.Sprintf("the file holds more than %d values, counting each line and comma as one", t.maxValues),
 			"split it, or leave out what is not needed")

@@ -118,6 +118,15 @@ func TestOnlyABuildThatCannotLastIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestADenseTextIsRefusedUnparsed(t *testing.T) {
+	for unit, values := range map[string]int{"1,": 1, "[[[1]]],": 4, "- - - a\n": 3, "a: b\n": 2, `"a":1,`: 2} {
+		source := strings.Repeat(unit, MaxValues/values+1)
+		if text := Parse(source); text.hazard == nil || text.hazard.at != nil || text.Documents != nil {
+			t.Errorf("a text of %q was parsed", unit)
+		}
+	}
+}
+
 func TestTreesShareWhatTheyHaveRead(t *testing.T) {
 	fsys := treetest.Tree{Files: map[string]string{"a": "first", "dir/b": "b"}}.FS()
 	tree := NewTree(fsys, nil, false)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/plumbline/plumbline/internal/document"
 )
 
 // The limits of one build. A file counts once for each time that it is loaded.
@@ -55,20 +57,20 @@ func Parse(source string) *Text {
 	line := 0
 	for rest := strings.ReplaceAll(source, "\r\n", "\n"); rest != "" && text.hazard == nil; {
 		chunk, next := cutDocument(rest)
-		var document yaml.Node
-		err := decode(chunk, &document)
+		var parsed yaml.Node
+		err := decode(chunk, &parsed)
 		switch {
 		case errors.Is(err, io.EOF):
 		case err != nil:
 			// Parse again at the true line, which the message then gives.
-			text.Malformed = decode(strings.Repeat("\n", line)+chunk, &document)
+			text.Malformed = decode(strings.Repeat("\n", line)+chunk, &parsed)
 			if text.Malformed == nil {
 				text.Malformed = err
 			}
 			text.addJSON(source)
 			return text
-		case len(document.Content) == 1 && document.Content[0].Tag != "!!null":
-			text.add(document.Content[0], line)
+		case len(parsed.Content) == 1 && parsed.Content[0].Tag != "!!null":
+			text.add(parsed.Content[0], line)
 		}
 		line += countLines(rest[:len(rest)-len(next)])
 		rest = next
@@ -86,12 +88,9 @@ func decode(chunk string, into *yaml.Node) (err error) {
 }
 
 // tooDense spots, before the parser spends gigabytes on it, a text whose
-// punctuation alone implies more values than a build may hold.
+// punctuation alone implies more values than a build may hold. Keys count too.
 func tooDense(source string) bool {
-	if len(source) < MaxValues {
-		return false
-	}
-	return strings.Count(source, ",")+strings.Count(source, "- ")+strings.Count(source, "-\n")+2*strings.Count(source, ": ") > MaxValues
+	return len(source) > MaxValues && document.EstimateYAML(source)+max(strings.Count(source, ": "), strings.Count(source, `":`)) > MaxValues
 }
 
 // cutDocument splits where kustomize does: at a whole line that starts with ---.

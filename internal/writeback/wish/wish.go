@@ -170,8 +170,11 @@ func (r *resolver) unknown(w Wish) {
 		if strings.EqualFold(entry.ID.Kind, w.ID.Kind) && strings.Contains(entry.ID.Name, w.ID.Name) {
 			affixed = append(affixed, entry.ID.String())
 		}
-		if entry.ID.String() == w.ID.String() {
+		switch {
+		case entry.ID.String() == w.ID.String():
 			remedy = "give its group, " + problem.Quote(entry.ID.Group)
+		case remedy == "" && entry.ID.Kind == w.ID.Kind && entry.ID.Name == w.ID.Name && entry.ID.Group != w.ID.Group:
+			remedy = "give its group, " + problem.Quote(entry.ID.Group) + ", and its namespace, " + problem.Quote(entry.ID.Namespace)
 		}
 	}
 	if affixed != nil {
