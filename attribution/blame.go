@@ -144,19 +144,15 @@ func publicFields(traced []dye.Field) []Field {
 			Reason: Reason(from.Reason), Message: unknownMessage(Reason(from.Reason)), Derived: from.Hashed, Secret: from.Secret,
 		}
 		for j, source := range from.Sources {
-			field.Sources[j] = Source{Position: positionOf(source.Place), Mechanism: Mechanism(source.Mechanism)}
+			field.Sources[j] = Source{Position: source.Position(), Mechanism: Mechanism(source.Mechanism)}
 			if source.Carrier != "" {
-				field.Sources[j].Mechanism, field.Sources[j].Via = Mechanism(source.Carrier), positionOf(source.Via)
+				field.Sources[j].Mechanism, field.Sources[j].Via = Mechanism(source.Carrier), source.Via.Position()
 			}
 			field.Derived = field.Derived || source.Carrier == dye.NameReference
 		}
 		fields[i] = field
 	}
 	return fields
-}
-
-func positionOf(place dye.Place) plumbline.Position {
-	return plumbline.Position{File: place.File, Line: place.Line, Column: place.Column}
 }
 
 func unknownMessage(reason Reason) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/nearest"
 	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/writeback/object"
 )
 
 // Find returns the one object with the given kind, in any case, and rendered
@@ -17,20 +18,19 @@ import (
 func (r Report) Find(id ObjectID) (Object, error) {
 	var known, affixed, matching []string
 	var found Object
-	for _, object := range r.Objects {
-		own := object.ID()
+	for _, candidate := range r.Objects {
+		own := candidate.ID()
 		if own == id {
-			return object, nil
+			return candidate, nil
 		}
 		if strings.EqualFold(own.Kind, id.Kind) && own.Name == id.Name && (id.Group == "" || own.Group == id.Group) && (id.Namespace == "" || own.Namespace == id.Namespace) {
-			found, matching = object, append(matching, strings.TrimSuffix(problem.Quote(own.String())+" in "+object.APIVersion, " in "))
+			found, matching = candidate, append(matching, strings.TrimSuffix(problem.Quote(own.String())+" in "+candidate.APIVersion, " in "))
 		}
 		if id.Namespace == "" {
 			own.Namespace = ""
 		}
 		known = append(known, own.String())
-		// People ask for the name in the file, which lacks its prefixes and hash.
-		if strings.EqualFold(own.Kind, id.Kind) && strings.Contains(own.Name, id.Name) {
+		if object.ID(own).Extends(object.ID(id)) {
 			affixed = append(affixed, own.String())
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/plumbline/plumbline/internal/kustomize"
 	"github.com/plumbline/plumbline/internal/problem"
+	"github.com/plumbline/plumbline/internal/writeback/object"
 )
 
 // Options adjust how a tree is read. The zero value reads it as kustomize does.
@@ -62,12 +63,7 @@ type ObjectID struct {
 }
 
 // String returns KIND/NAME or KIND/NAMESPACE/NAME.
-func (id ObjectID) String() string {
-	if id.Namespace == "" {
-		return id.Kind + "/" + id.Name
-	}
-	return id.Kind + "/" + id.Namespace + "/" + id.Name
-}
+func (id ObjectID) String() string { return object.ID(id).String() }
 
 func groupOf(apiVersion string) string {
 	if group, _, ok := strings.Cut(apiVersion, "/"); ok {

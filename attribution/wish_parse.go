@@ -2,12 +2,10 @@ package attribution
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/document"
 	"github.com/plumbline/plumbline/internal/problem"
 )
@@ -52,11 +50,5 @@ var aliasName = regexp.MustCompile(`(unknown anchor) '.*'`)
 // readWished leaves an unknown alias unnamed: it is often a password that starts with *.
 func readWished(name string, data []byte, options document.Options) ([]document.Document, error) {
 	documents, err := document.Read(name, data, options)
-	var input *plumbline.InputError
-	if errors.As(err, &input) {
-		for i, p := range input.Problems {
-			input.Problems[i].Message = aliasName.ReplaceAllString(p.Message, "$1")
-		}
-	}
-	return documents, err
+	return documents, problem.Reword(err, func(message string) string { return aliasName.ReplaceAllString(message, "$1") })
 }

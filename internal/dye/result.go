@@ -1,6 +1,9 @@
 package dye
 
-import "github.com/plumbline/plumbline/internal/kustomize"
+import (
+	"github.com/plumbline/plumbline"
+	"github.com/plumbline/plumbline/internal/kustomize"
+)
 
 // An Object is a rendered object with the sources of its scalars.
 type Object struct {
@@ -48,6 +51,11 @@ type Place struct {
 	// inline patch. Its first point is then that string's in the file, and each
 	// further one is in the value of the string before. The last is the node's.
 	Nesting []Point
+}
+
+// Position returns the file, line and column.
+func (p Place) Position() plumbline.Position {
+	return plumbline.Position{File: p.File, Line: p.Line, Column: p.Column}
 }
 
 func (p Place) isAt(other Place) bool { return p.File == other.File && p.Point == other.Point }

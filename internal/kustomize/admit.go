@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/document"
+	"github.com/plumbline/plumbline/internal/problem"
 )
 
 // text parses a file that has been read, and returns nil if it is unusable.
@@ -25,7 +26,8 @@ func (l *loader) text(name string, strict bool) *Text {
 	}
 	if text.Malformed != nil && strict {
 		source, _, _ := document.Text(name, l.plan.disk.Files[name]) // parseFile has read it
-		l.problems.Merge(syntaxProblem(name, source, text.Malformed))
+		// What the parser quotes goes only once it has served to find the place.
+		l.problems.Merge(problem.Reword(document.SyntaxError(name, source, text.Malformed), withoutQuotation))
 		l.plan.texts[name] = nil
 		return nil
 	}

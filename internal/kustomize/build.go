@@ -120,7 +120,7 @@ func (p *Plan) object(built *resource.Resource) (object Object, err error) {
 			err = json.Unmarshal(data, &object.Content)
 		}
 		if err != nil {
-			return object, fmt.Errorf("%s %s has no JSON form: %w", object.Kind, problem.Quote(object.Name), withoutQuotation(err))
+			return object, fmt.Errorf("%s %s has no JSON form: %s", object.Kind, problem.Quote(object.Name), withoutQuotation(err.Error()))
 		}
 	}
 	object.UnhashedName = p.unhashed(built)

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"errors"
 	"reflect"
 	"regexp"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"go.yaml.in/yaml/v3"
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/plumbline/plumbline"
 	"github.com/plumbline/plumbline/internal/document"
 	"github.com/plumbline/plumbline/internal/nearest"
 	"github.com/plumbline/plumbline/internal/problem"
@@ -29,22 +27,10 @@ func decodeProblem(layer *Layer, err error) error {
 	}
 	match := unknownField.FindStringSubmatch(err.Error())
 	if match == nil {
-		return problem.New(Position(layer.File, layer.Node), withoutQuotation(err).Error(), "correct the kustomization")
+		return problem.New(Position(layer.File, layer.Node), withoutQuotation(err.Error()), "correct the kustomization")
 	}
 	return problem.New(Position(layer.File, findKey(layer.Node, match[1])), "unknown field "+problem.Quote(match[1]),
 		nearest.Remedy(match[1], fieldNames(reflect.TypeFor[types.Kustomization]())))
-}
-
-// syntaxProblem drops what the parser quotes, once that has served to find the place.
-func syntaxProblem(file string, source []byte, cause error) error {
-	err := document.SyntaxError(file, source, cause)
-	var input *plumbline.InputError
-	if errors.As(err, &input) {
-		for i, p := range input.Problems {
-			input.Problems[i].Message = withoutQuotation(errors.New(p.Message)).Error()
-		}
-	}
-	return err
 }
 
 // typeProblem places a value of the wrong JSON type, without quoting it. The

@@ -143,7 +143,7 @@ func (l *loader) configure(layer *Layer, objects []*resource.Resource, text *Tex
 			err = l.plugin(layer, plugin, at)
 		}
 		if err != nil {
-			l.problems.Add(at, "the configuration of "+problem.Quote(plugin.Kind)+" is malformed: "+withoutQuotation(err).Error(), "correct it")
+			l.problems.Add(at, "the configuration of "+problem.Quote(plugin.Kind)+" is malformed: "+withoutQuotation(err.Error()), "correct it")
 		}
 		plugins = append(plugins, plugin)
 	}

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"encoding/base64"
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -91,9 +90,7 @@ var lineAsBytes = regexp.MustCompile(`line \[[\d ]*\] has invalid utf8 bytes`)
 var backquoted = regexp.MustCompile("(?s)(cannot (decode|unmarshal) \\S+ )`.*`|(invalid map key|invalid document separator|unknown anchor|unsupported map key|cannot unmarshal number )[^\n]*")
 
 // withoutQuotation drops the values that a YAML parser quotes in its errors.
-func withoutQuotation(err error) error {
-	return errors.New(backquoted.ReplaceAllString(err.Error(), "$1$3"))
-}
+func withoutQuotation(message string) string { return backquoted.ReplaceAllString(message, "$1$3") }
 
 var credentials = regexp.MustCompile(`//[^/]*@|\?.*`)
 
@@ -110,7 +107,7 @@ func withoutCredentials(reference string) string {
 // without the data of any Secret in the plan.
 func (p *Plan) Scrub(message string) string {
 	const maxLength = 2000
-	message = withoutQuotation(errors.New(message)).Error()
+	message = withoutQuotation(message)
 	message = lineAsBytes.ReplaceAllString(message, "a line has invalid utf8 bytes")
 	if match := quotations.FindStringSubmatchIndex(message); match != nil {
 		cause := ""

@@ -108,3 +108,12 @@ func Of(err error) []plumbline.Problem {
 	}
 	return []plumbline.Problem{{Message: err.Error()}}
 }
+
+// Reword changes in place the message of each problem that err holds, and returns err.
+func Reword(err error, change func(message string) string) error {
+	problems := Of(err)
+	for i := range problems {
+		problems[i].Message = change(problems[i].Message)
+	}
+	return err
+}

@@ -34,6 +34,12 @@ func (id ID) Compare(other ID) int {
 		strings.Compare(id.Name, other.Name), strings.Compare(id.Group, other.Group))
 }
 
+// Extends reports whether the ID may be what a build made of the one asked for.
+// People give the name in the file, which lacks its prefixes and hash.
+func (id ID) Extends(asked ID) bool {
+	return strings.EqualFold(id.Kind, asked.Kind) && strings.Contains(id.Name, asked.Name)
+}
+
 // IsSecret reports whether the ID is that of a Secret.
 func (id ID) IsSecret() bool { return id.Kind == "Secret" }
 

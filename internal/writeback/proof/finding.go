@@ -87,7 +87,7 @@ func position(fields []dye.Field, reason Reason, edited []string, builds ...*Bui
 	for _, field := range fields {
 		for _, source := range slices.Backward(field.Sources) {
 			if reason == NotAchieved || slices.Contains(edited, source.File) {
-				return plumbline.Position{File: source.File, Line: source.Line, Column: source.Column}
+				return source.Position()
 			}
 		}
 	}

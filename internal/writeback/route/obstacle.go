@@ -32,7 +32,7 @@ func (r *round) imposed(t *task) (f proof.Finding, ok bool) {
 		}
 		f = r.about(t, proof.NotAchieved)
 		f.Path, _ = object.ParsePointer(field.Pointer)
-		f.Position = plumbline.Position{File: source.File, Line: source.Line, Column: source.Column}
+		f.Position = source.Position()
 		if _, edited := r.Files[source.File]; edited {
 			f.Position = plumbline.Position{File: source.File}
 		}

@@ -146,7 +146,7 @@ func (r *round) exhausted(t *task) proof.Finding {
 func (p *planner) unedited(f proof.Finding) plumbline.Position {
 	for _, field := range p.Before.Trace(p.ctx, f.Root).Fields(f.Key, f.Path) {
 		if source := lastSource(field); source.File == f.Position.File {
-			return plumbline.Position{File: source.File, Line: source.Line, Column: source.Column}
+			return source.Position()
 		}
 	}
 	if !p.Before.Has(f.Position.File) {

@@ -4,7 +4,6 @@ package wish
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/plumbline/plumbline/internal/nearest"
 	"github.com/plumbline/plumbline/internal/problem"
@@ -166,8 +165,7 @@ func (r *resolver) unknown(w Wish) {
 	remedy := ""
 	for _, entry := range r.rendered.Entries {
 		names = append(names, entry.ID.String())
-		// People give the name in the file, which lacks its prefixes and hash.
-		if strings.EqualFold(entry.ID.Kind, w.ID.Kind) && strings.Contains(entry.ID.Name, w.ID.Name) {
+		if entry.ID.Extends(w.ID) {
 			affixed = append(affixed, entry.ID.String())
 		}
 		switch {
